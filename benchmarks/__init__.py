@@ -1,0 +1,1 @@
+"""The speed table. `python -m benchmarks` runs every module here that has a `rows()`."""

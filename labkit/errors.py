@@ -1,0 +1,39 @@
+"""Errors that are meant for the user, and the exit status of each."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from labkit.i18n import _, isolate
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    WAITING = 3
+
+
+class LabkitError(Exception):
+    """Says what is wrong, where, and what to do. It is shown without a traceback."""
+
+    status = Exit.FAILED
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython prints these lines in place of a traceback."""
+        return [isolate(line) for line in str(self).splitlines()]
+
+
+class BadInput(LabkitError, ValueError):
+    status = Exit.BAD_INPUT
+
+
+def not_one_of(value: object, choices: Iterable[str]) -> str:
+    """The sentence for a value outside a fixed set, with the likeliest intended one."""
+    from difflib import get_close_matches
+
+    known = {choice.casefold(): choice for choice in choices}
+    typed = str(value)[:80]
+    message = _("`{value}` is not one of `{choices}`.", value=typed, choices=", ".join(known.values()))
+    for close in get_close_matches(typed.casefold(), known, n=1):
+        message += " " + _("Did you mean `{choice}`?", choice=known[close])
+    return message

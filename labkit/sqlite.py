@@ -1,0 +1,69 @@
+"""SQLite files that say what they are and which format version they hold."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from labkit.errors import BadInput
+from labkit.i18n import _
+
+
+class Database:
+    """One connection. `kind` is four ASCII letters, stored as the file's application id."""
+
+    def __init__(self, path: Path | str | None, kind: bytes, version: int, schema: Sequence[str]) -> None:
+        self.name = ":memory:" if path is None else str(path)
+        expected = int.from_bytes(kind)
+        with self._named_errors():
+            # Widget callbacks may run on another thread than the cell that opened the file.
+            self._db = sqlite3.connect(self.name, timeout=30, isolation_level=None, check_same_thread=False)
+        try:
+            if self._header() == (0, 0, 0):
+                with self.transaction():
+                    if self._header() == (0, 0, 0):  # another process may have got here first
+                        for statement in schema:
+                            self.query(statement)
+                        self.query(f"PRAGMA application_id = {expected}")
+                        self.query(f"PRAGMA user_version = {version}")
+            found_kind, found_version, _tables = self._header()
+            if found_kind != expected:
+                raise BadInput(_("`{file}` is another program's database. Choose another file.", file=path))
+            if found_version != version:
+                message = _(
+                    "`{file}` has format {found}, and this labkit reads format {known}. Update labkit."
+                )
+                raise BadInput(message.format(file=path, found=found_version, known=version))
+        except BaseException:
+            self.close()
+            raise
+
+    def query(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
+        with self._named_errors():
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, holding the write lock from the start. An inner one joins the outer."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._named_errors(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _header(self) -> tuple[Any, ...]:
+        return self.query(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        )[0]
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise BadInput(_("`{file}` cannot be used: {cause}.", file=self.name, cause=error)) from error

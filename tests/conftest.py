@@ -1,0 +1,28 @@
+import pytest
+from hypothesis import settings
+
+from labkit import set_language
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test starts in English, in an empty home of its own."""
+    monkeypatch.setenv("LABKIT_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("LABKIT_LANG", raising=False)
+    set_language("en")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def labkit(capsys):
+    """Run the command in this process: `status, out, err = labkit("classify", path)`."""
+    from labkit.cli import main
+
+    def run(*args):
+        status = main([str(arg) for arg in args])
+        return status, *capsys.readouterr()
+
+    return run
