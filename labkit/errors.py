@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import Self
 
 from labkit.i18n import _, isolate
 
@@ -17,6 +18,17 @@ class LabkitError(Exception):
     """Says what is wrong, where, and what to do. It is shown without a traceback."""
 
     status = Exit.FAILED
+
+    def __init__(self, cause: str, *places: str) -> None:
+        super().__init__(cause, *places)
+        self.cause, self.places = cause, places
+
+    def __str__(self) -> str:
+        return f"{_(', ').join(self.places)}: {self.cause}" if self.places else self.cause
+
+    def at(self, *places: str) -> Self:
+        """The same error, with wider places in front: a file before its row, a row before its column."""
+        return type(self)(self.cause, *places, *self.places)
 
     def _render_traceback_(self) -> list[str]:
         """IPython prints these lines in place of a traceback."""

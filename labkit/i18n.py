@@ -5,6 +5,7 @@ Code values go in backticks, which the views set left to right.
 """
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 
@@ -48,8 +49,10 @@ def pick(texts: Mapping[str, str]) -> str:
 
 
 def isolate(text: str) -> str:
-    """Plain text that keeps the current language's direction wherever it is placed."""
-    return f"\u2067{text}\u2069" if _language in RIGHT_TO_LEFT else text
+    """Plain text that keeps the current language's direction wherever it is placed, with code left to right."""
+    if _language not in RIGHT_TO_LEFT:
+        return text
+    return "\u2067" + re.sub(r"`([^`]*)`", "\u2066\\1\u2069", text) + "\u2069"
 
 
 @cache

@@ -2,22 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager
+from threading import RLock
 from typing import Any
 
 from labkit.errors import BadInput
 from labkit.i18n import _
+from labkit.text import FilePath
 
 
 class Database:
     """One connection. `kind` is four ASCII letters, stored as the file's application id."""
 
-    def __init__(self, path: Path | str | None, kind: bytes, version: int, schema: Sequence[str]) -> None:
+    def __init__(self, path: FilePath | None, kind: bytes, version: int, schema: Sequence[str]) -> None:
         self.name = ":memory:" if path is None else str(path)
+        self._lock = RLock()  # widget callbacks and parallel branches run on other threads
         expected = int.from_bytes(kind)
         with self._named_errors():
-            # Widget callbacks may run on another thread than the cell that opened the file.
             self._db = sqlite3.connect(self.name, timeout=30, isolation_level=None, check_same_thread=False)
         try:
             if self._header() == (0, 0, 0):
@@ -40,18 +41,26 @@ class Database:
             raise
 
     def query(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
-        with self._named_errors():
+        with self._lock, self._named_errors():
             return self._db.execute(sql, values).fetchall()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """All or nothing, holding the write lock from the start. An inner one joins the outer."""
-        if self._db.in_transaction:
-            yield
-            return
-        with self._named_errors(), self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+        return self._begin("IMMEDIATE")
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Several reads that see the same contents."""
+        return self._begin("DEFERRED")
+
+    @contextmanager
+    def _begin(self, mode: str) -> Iterator[None]:
+        with self._lock:
+            if self._db.in_transaction:
+                yield
+                return
+            with self._named_errors(), self._db:
+                self._db.execute(f"BEGIN {mode}")
+                yield
 
     def close(self) -> None:
         self._db.close()

@@ -1,0 +1,89 @@
+"""Verdicts for a whole table. Each distinct row is classified once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from labkit.canon.cases import COLUMNS, Case, as_name, read_cell
+from labkit.canon.rules import Verdict, deciding_rule
+from labkit.errors import BadInput
+from labkit.i18n import _
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A copy of a DataFrame that has the lesson's columns, with `state` and `reason` added."""
+    import numpy as np
+    import pandas as pd
+
+    combination = np.zeros(len(table), dtype=np.int64)
+    columns = []
+    for name, position in zip(COLUMNS, _positions(list(table.columns), COLUMNS), strict=True):
+        codes, spellings = pd.factorize(np.asarray(table.iloc[:, position]))
+        cells = []
+        # An empty cell has the code -1, and no spelling of its own.
+        for code, spelling in [(-1, None)] if (codes < 0).any() else enumerate(spellings):
+            try:
+                cells.append(tuple(read_cell(name, spelling).values()))
+            except BadInput as error:
+                raise error.at(_("row {number}", number=table.index[(codes == code).argmax()])) from None
+        distinct = list(dict.fromkeys(cells))
+        meanings = np.array([distinct.index(cell) for cell in cells], dtype=np.int64)
+        combination = combination * len(distinct) + meanings[codes]
+        columns.append(distinct)
+
+    rows, used = pd.factorize(combination)
+    choices = np.unravel_index(used, [len(column) or 1 for column in columns])
+    cases = (
+        Case._make(value for column, index in zip(columns, choice, strict=True) for value in column[index])
+        for choice in zip(*(axis.tolist() for axis in choices), strict=True)
+    )
+    rules = [deciding_rule(case) for case in cases]
+    return table.assign(
+        state=pd.array([rule.state.value for rule in rules], dtype="str").take(rows),
+        reason=pd.array([rule.reason.value for rule in rules], dtype="str").take(rows),
+    )
+
+
+def is_header(row: Sequence[object]) -> bool:
+    """Whether a row names enough of the lesson's columns to be meant as the header."""
+    return len({as_name(str(cell)) for cell in row}.intersection(COLUMNS)) >= 3
+
+
+def classify_rows(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Verdict]]:
+    """Each row's `case_id` and verdict. Rows above the header and empty rows are passed over."""
+    numbered = enumerate(rows, 1)
+    number, header = next(((number, row) for number, row in numbered if is_header(row)), (0, ()))
+    if not header:
+        names = ", ".join(("case_id", *COLUMNS))
+        raise BadInput(_("No row names the columns `{columns}`. Add a header row.", columns=names))
+    verdicts: dict[tuple[str, ...], Verdict] = {}
+    try:
+        id_position, *positions = _positions(header, ("case_id", *COLUMNS))
+        gates, width = itemgetter(*positions), max(id_position, *positions) + 1
+        for number, row in numbered:  # noqa: B007 (the error below names it)
+            if len(row) < width:
+                row = [*row, *[""] * width]
+            verdict = verdicts.get(cells := gates(row))
+            if verdict is None:
+                if not "".join(row).strip(" \t\xa0-:") or row == header:  # blank, a ruled line, or a new page
+                    continue
+                values = (v for pair in zip(COLUMNS, cells, strict=True) for v in read_cell(*pair).values())
+                verdict = verdicts[cells] = deciding_rule(Case._make(values)).verdict
+            if not (case_id := row[id_position].strip()):
+                raise BadInput(_("It must be text, and not empty."), _("column `{column}`", column="case_id"))
+            yield case_id, verdict
+    except BadInput as error:
+        raise error.at(_("row {number}", number=number)) from None
+
+
+def _positions(header: Sequence[object], columns: Sequence[str]) -> list[int]:
+    names = [as_name(str(cell).replace("/", " ")) for cell in header]
+    if missing := [column for column in columns if column not in names]:
+        raise BadInput(_("These columns are missing: `{columns}`.", columns=", ".join(missing)))
+    for column in columns:
+        if names.count(column) > 1:
+            raise BadInput(_("`{name}` is given twice. Keep one.", name=column))
+    return [names.index(column) for column in columns]

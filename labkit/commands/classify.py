@@ -1,0 +1,62 @@
+"""labkit classify"""
+
+import csv
+import io
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labkit.commands import Commands
+from labkit.errors import BadInput, Exit
+from labkit.i18n import _
+
+if TYPE_CHECKING:
+    from labkit.canon.rules import Verdict
+
+HEADER = ("case_id", "state", "reason")
+
+
+def register(commands: Commands) -> None:
+    command = commands.add_parser("classify", help="the state and reason of each row of a file")
+    command.add_argument("file", type=Path, help="a table (CSV, TSV or xlsx) or an evidence file (JSON)")
+    command.add_argument("--format", choices=["table", "csv", "json"], default="table", type=str.lower)
+    command.set_defaults(run=run)
+
+
+def run(args: Namespace) -> Exit:
+    from labkit.spreadsheet import as_text
+    from labkit.text import aligned
+
+    verdicts = _verdicts(args.file)  # all of them first: a bad row must not leave half an answer
+    if args.format == "csv":
+        if not sys.stdout.isatty() and not all(case_id.isascii() for case_id, _verdict in verdicts):
+            sys.stdout.write("\ufeff")  # or Excel misreads Persian ids
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        writer.writerows([HEADER, *((as_text(case_id), *verdict) for case_id, verdict in verdicts)])
+        sys.stdout.write(text.getvalue())
+        return Exit.DONE
+    rows = [(case_id, *verdict) for case_id, verdict in verdicts]
+    if args.format == "json":
+        print(json.dumps([dict(zip(HEADER, row, strict=True)) for row in rows], ensure_ascii=False))
+    else:
+        print(aligned([HEADER, *rows]))
+    return Exit.DONE
+
+
+def _verdicts(path: Path) -> "list[tuple[str, Verdict]]":
+    from labkit.canon.evidence_file import MAX_CASE_FILE, read_evidence
+    from labkit.canon.rules import classify
+    from labkit.canon.table import classify_rows, is_header
+    from labkit.spreadsheet import read_rows
+
+    if path.suffix.lower() == ".json":
+        return [(entry.case_id, classify(entry.case)) for entry in read_evidence(path)]
+    rows = read_rows(path, MAX_CASE_FILE, is_header)
+    try:
+        if verdicts := list(classify_rows(rows)):
+            return verdicts
+        raise BadInput(_("It holds no cases."))
+    except BadInput as error:
+        raise error.at(f"`{path}`") from None

@@ -1,0 +1,4 @@
+from labkit.commands import Commands
+
+
+def register(commands: Commands) -> None: ...
