@@ -1,0 +1,151 @@
+"""labkit graph init, check, draw, run, status and submit"""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labkit.commands import Commands
+from labkit.errors import Exit
+from labkit.i18n import _
+from labkit.text import aligned
+
+if TYPE_CHECKING:
+    from labkit.graph import Run, Step, Summary, Workflow
+
+_EXITS = {"done": Exit.DONE, "waiting": Exit.WAITING}
+
+
+def register(commands: Commands) -> None:
+    family = commands.add_parser("graph", help="Project 08: a workflow as an explicit graph")
+    verbs = family.add_subparsers(required=True, metavar="COMMAND")
+    parsers = {}
+    for action in (init, check, draw, run, status, submit):
+        parsers[action] = verb = verbs.add_parser(action.__name__, help=action.__doc__)
+        verb.set_defaults(run=action)
+        if action is not init:
+            verb.add_argument(
+                "-C", dest="repo", type=Path, default=Path(), metavar="DIR", help="the repository"
+            )
+        if action in (check, draw, run):
+            verb.add_argument("file", nargs="?", type=Path, help="a workflow other than workflow.toml")
+    parsers[init].add_argument("folder", type=Path, metavar="DIR")
+    parsers[run].add_argument(
+        "--again", action="store_true", help="start a new run, whatever the last one did"
+    )
+    parsers[run].add_argument(
+        "--latency",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="simulated wait for each call of a stand-in",
+    )
+
+
+def init(args: Namespace) -> Exit:
+    """make the starter repository, or add its branches to yours"""
+    from labkit import graph
+
+    root = graph.init(args.folder)
+    print(
+        _(
+            "`{folder}` is ready, with the branches `{branches}`.",
+            folder=root,
+            branches=", ".join(graph.BRANCHES),
+        )
+    )
+    print(_("Go into it, switch to a branch, and run `labkit graph run`. Its agents are scripted stand-ins."))
+    return Exit.DONE
+
+
+def check(args: Namespace) -> Exit:
+    """find faults without running anything"""
+    from labkit import graph
+
+    workflow = _workflow(args)
+    if findings := graph.check(workflow):
+        print(*findings, sep="\n")
+        return Exit.FAILED
+    print(
+        _(
+            "No faults in {nodes} nodes and {rules} rules.",
+            nodes=len(workflow.nodes),
+            rules=len(workflow.rules),
+        )
+    )
+    return Exit.DONE
+
+
+def draw(args: Namespace) -> Exit:
+    """write graph.md"""
+    from labkit import graph
+
+    print(graph.draw(args.repo, _workflow(args)))
+    return Exit.DONE
+
+
+def run(args: Namespace) -> Exit:
+    """start or resume a run"""
+    from labkit import graph
+
+    taken = []
+
+    def show(step: "Step") -> None:
+        taken.append(step)
+        print(f"{step.round:>2}  {step.label}: {step.outcome}    {step.rule}", flush=True)
+
+    result = graph.run(args.repo, _workflow(args), again=args.again, latency=args.latency, on_step=show)
+    if result.finished and not taken:
+        print(_("This run had already finished. For a new one, use `--again`."))
+    _report(result)
+    return _EXITS.get(result.status, Exit.FAILED)
+
+
+def status(args: Namespace) -> Exit:
+    """show this branch's last run, and the deliverables"""
+    from labkit import graph
+    from labkit.graph.git import Repository
+    from labkit.graph.project import Project
+
+    history = graph.runs(args.repo, Repository(args.repo).branch())
+    if not history:
+        print(_("Nothing has run yet. Start with `labkit graph run`."))
+    for last in history[-1:]:
+        for rows in filter(None, (last.rows(), [decision.row() for decision in last.decisions])):
+            print(
+                aligned([list(rows[0]), *([str(cell) for cell in row.values()] for row in rows)]), end="\n\n"
+            )
+        _report(last)
+    for edge in Project(args.repo).implicit_edges:
+        print(f"{_('implicit edge')}: {edge}")
+    _checklist(graph.summary(args.repo))
+    return Exit.DONE
+
+
+def submit(args: Namespace) -> Exit:
+    """gather the five deliverables in submission/"""
+    from labkit import graph
+
+    result = graph.submit(args.repo)
+    _checklist(result)
+    print(_("What is ready is in the folder `submission`."))
+    return Exit.FAILED if result.missing else Exit.DONE
+
+
+def _workflow(args: Namespace) -> "Workflow":
+    from labkit.graph import load
+    from labkit.graph.git import Repository
+
+    return load(args.repo / args.file if args.file else Repository(args.repo).root)
+
+
+def _report(result: "Run") -> None:
+    print(f"{result.workflow.name} ({result.branch}): {result.status}")
+    if result.latency:
+        print(_("The latency is simulated: each call of a stand-in just waits that long."))
+    for line in result.note.splitlines():
+        print(aligned([[line]]))
+
+
+def _checklist(result: "Summary") -> None:
+    for item in result.deliverables:
+        print(f"[x] {item.title}" if item.present else f"[ ] {item.title}\n    {item.hint}")

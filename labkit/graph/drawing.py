@@ -1,0 +1,111 @@
+"""A workflow as a mermaid diagram, as tables, and as graph.md."""
+
+from collections.abc import Iterable
+
+from labkit.graph import markdown
+from labkit.graph.guarantees import written
+from labkit.graph.markdown import Row
+from labkit.graph.node import Node
+from labkit.graph.rules import END
+from labkit.graph.spec import Workflow
+from labkit.graph.topology import Topology
+from labkit.i18n import N_, _
+
+_SHAPES = {"agent": '("{}")', "deterministic": '["{}"]', "human": '{{{{"{}"}}}}', END: '(("{}"))'}
+_KINDS = {
+    "agent": N_("agent"),
+    "deterministic": N_("deterministic code"),
+    "human": N_("human"),
+    "plain": N_("plain edge"),
+    "conditional": N_("conditional edge"),
+    "rollback": N_("rollback edge"),
+}
+
+
+def mermaid(workflow: Workflow, highlight: str | Iterable[str] = ()) -> str:
+    """Agents are rounded, code is square and a human is a hexagon. Rollback edges are dotted."""
+    topology = Topology(workflow)
+    named = [name for rule in workflow.rules for name in (rule.source, *rule.targets)]
+    ids = {name: f"n{number}" for number, name in enumerate(dict.fromkeys([*workflow.nodes, *named]))}
+    lines = []
+    for name, key in ids.items():
+        node = workflow.nodes.get(name)
+        label = f"{name} ({node.fan_in})" if node and node.fan_in else name
+        lines.append(key + _SHAPES[node.kind if node else END].format(_label(label)))
+    for rule in workflow.rules:
+        arrow = "-.->" if rule in topology.rollbacks else "-->"
+        label = f'|"{_label(rule.condition)}"|' if rule.condition else ""
+        lines += [f"{ids[rule.source]} {arrow}{label} {ids[target]}" for target in rule.targets]
+    marked = [highlight] if isinstance(highlight, str) else highlight
+    lines += [f"style {ids[name]} fill:#ffd54f,color:#000,stroke-width:3px" for name in marked if name in ids]
+    return "\n    ".join(["flowchart TD", *lines])
+
+
+def node_rows(workflow: Workflow) -> list[Row]:
+    return [
+        {
+            _("node"): node.name,
+            _("kind of node"): kind_of(node),
+            _("responsibility"): node.responsibility,
+            _("inputs"): ", ".join(node.reads),
+            _("outputs"): ", ".join([*sorted(written(node)), *[_("(files)")] * node.edits]),
+            _("outcomes"): ", ".join(node.outcomes),
+        }
+        for node in workflow.nodes.values()
+    ]
+
+
+def edge_rows(workflow: Workflow) -> list[Row]:
+    topology = Topology(workflow)
+    return [
+        {
+            _("from node"): rule.source,
+            _("to node"): target,
+            _("kind of edge"): _(_KINDS[topology.kind(rule)]),
+            _("condition"): rule.condition,
+        }
+        for rule in workflow.rules
+        for target in rule.targets
+    ]
+
+
+def field_rows(workflow: Workflow) -> list[Row]:
+    topology, nodes = Topology(workflow), workflow.nodes.values()
+    writes = [(field, "[state]") for field in workflow.state]
+    writes += [(field, node.name) for node in nodes for field in sorted(written(node))]
+    writes += [("subtasks", rule.source) for rule in workflow.rules if topology.fans_out(rule)]
+    writes += [("subtasks", node.name) for node in nodes if node.fan_in]
+    reads = [(field, node.name) for node in nodes for field in node.reads]
+    reads += [(rule.field, _("routing rules")) for rule in workflow.rules if rule.field]
+    return [
+        {_("state field"): field, _("writers"): _users(field, writes), _("readers"): _users(field, reads)}
+        for field in dict.fromkeys(field for field, _user in writes + reads)
+    ]
+
+
+def graph_md(workflow: Workflow) -> str:
+    return markdown.document(
+        workflow.name,
+        f"```mermaid\n{mermaid(workflow)}\n```",
+        markdown.section(_("Nodes"), markdown.table(node_rows(workflow))),
+        markdown.section(_("Edges"), markdown.table(edge_rows(workflow))),
+        markdown.section(_("Shared state"), markdown.table(field_rows(workflow))),
+        rules_section(workflow.rules),
+    )
+
+
+def rules_section(rules: Iterable[object]) -> str:
+    return markdown.section(_("Routing rules"), "\n".join(f"- `{rule}`" for rule in rules))
+
+
+def kind_of(node: Node) -> str:
+    return _("scripted stand-in") if node.stand_in else _(_KINDS[node.kind])
+
+
+def _users(field: str, uses: list[tuple[str, str]]) -> str:
+    return ", ".join(dict.fromkeys(user for used, user in uses if used == field))
+
+
+def _label(text: str) -> str:
+    safe = "".join(c if c.isalnum() or c in " -()" else f"#{ord(c)};" for c in text)
+    return safe if text.isascii() else f"\u2067{safe}\u2069"

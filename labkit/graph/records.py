@@ -1,0 +1,188 @@
+"""What a run leaves behind. No repr or row here holds a path, a time or a hash."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from itertools import groupby
+from typing import Any
+
+from labkit.graph import markdown
+from labkit.graph.markdown import Row
+from labkit.graph.spec import Workflow
+from labkit.i18n import _
+
+
+class Status(StrEnum):
+    RUNNING = "running"  # or killed: `run` resumes it
+    WAITING = "waiting"
+    FAILED = "failed"  # a node broke: `run` tries that node again
+    STOPPED = "stopped"  # ended on a bad outcome, or at the cap on rounds
+    DONE = "done"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One node's turn. Subtasks of one fan-out share a `tick`; `hop` counts the turns inside a subtask."""
+
+    node: str
+    round: int
+    outcome: str
+    rule: str
+    subtask: str
+    why: str = field(repr=False)
+    targets: Sequence[str] = field(repr=False)
+    rollback: bool = field(repr=False)
+    wrote: dict[str, Any] = field(repr=False)
+    commit: str = field(repr=False)
+    started: datetime = field(repr=False)
+    ended: datetime = field(repr=False)
+    overhead: float = field(repr=False)
+    tokens: int = field(repr=False)
+    calls: int = field(repr=False)
+    context_size: int = field(repr=False)
+    stand_in: bool = field(repr=False)
+    tick: int = field(repr=False)
+    hop: int = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.node} ({_('scripted stand-in')})" if self.stand_in else self.node
+
+    def row(self) -> Row:
+        return {
+            _("round"): self.round,
+            _("node"): self.label,
+            _("outcome"): self.outcome,
+            _("rule fired"): self.rule,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What a human is asked. `shown` holds the fields that the node reads, `leads` each outcome's rules."""
+
+    node: str
+    round: int
+    verdict: str
+    why: str = field(repr=False)
+    happened: Sequence[str] = field(repr=False)
+    changed: Sequence[str] = field(repr=False)
+    shown: dict[str, Any] = field(repr=False)
+    leads: dict[str, list[str]] = field(repr=False)
+    on_timeout: str = field(repr=False)
+    id: str = field(repr=False)
+    branch: str = field(repr=False)
+    commit: str = field(repr=False)
+    asked: datetime = field(repr=False)
+    deadline: datetime = field(repr=False)
+
+    def text(self) -> str:
+        """The request's four parts, in Markdown."""
+        leads = [f"- `{outcome}`: `{rule}`" for outcome, rules in self.leads.items() for rule in rules]
+        silence = _("With no answer in time, the outcome is `{outcome}`.", outcome=self.on_timeout)
+        return "\n\n".join(
+            [
+                "### " + _("What happened"),
+                markdown.block("\n".join(self.happened)),
+                "### " + _("What changed"),
+                markdown.block("\n".join(self.changed)),
+                *shown_fields(self.shown),
+                "### " + _("Why a human is needed"),
+                markdown.inline(self.why or _("The workflow goes no further without a person's approval.")),
+                "### " + _("What each answer leads to"),
+                "\n".join([*leads, f"- {silence}"]),
+            ]
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """`cause` is `answer` for a person's own word, `timeout`, or `changed` if the commit moved meanwhile."""
+
+    round: int
+    outcome: str
+    actor: str
+    reason: str
+    verdict: str
+    cause: str
+    request: str = field(repr=False)
+    commit: str = field(repr=False)
+    waited: float = field(repr=False)
+
+    @property
+    def disagreed(self) -> bool:
+        """Whether the human and the verify node judged the same commit differently."""
+        judged = self.cause == "answer" and bool(self.verdict)
+        return judged and (self.outcome == "approved") != (self.verdict == "passed")
+
+    def row(self) -> Row:
+        return {
+            _("round"): self.round,
+            "verify": self.verdict,
+            _("human decision"): self.outcome,
+            _("decided by"): self.actor,
+            _("reason given"): self.reason,
+            _("disagreed"): "✓" * self.disagreed,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """`note` says why a run is not done. `latency` is the simulated seconds of each stand-in's call."""
+
+    workflow: Workflow
+    branch: str
+    status: Status
+    note: str = ""
+    latency: float = 0
+    steps: Sequence[Step] = field(default=(), repr=False)
+    requests: Sequence[Request] = field(default=(), repr=False)
+    token: str = field(repr=False)
+    base: str = field(repr=False)
+
+    @property
+    def finished(self) -> bool:
+        return self.status in (Status.DONE, Status.STOPPED)
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The shared state. A subtask's writes enter it at the fan-in."""
+        state = dict(self.workflow.state)
+        for step in self.steps:
+            state |= {} if step.subtask else step.wrote
+        return state
+
+    @property
+    def commit(self) -> str:
+        return next((step.commit for step in reversed(self.steps) if not step.subtask), self.base)
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [Decision(**step.wrote["decision"]) for step in self.steps if "decision" in step.wrote]
+
+    @property
+    def request(self) -> Request | None:
+        """The request that still waits for its answer."""
+        return self.requests[-1] if len(self.requests) > len(self.decisions) and not self.finished else None
+
+    @property
+    def seconds(self) -> float:
+        """Wall time at work. Parallel steps count once, and waiting for a human does not count."""
+        ticks = [list(steps) for _tick, steps in groupby(self.steps, lambda step: step.tick)]
+        return sum(
+            (max(s.ended for s in tick) - min(s.started for s in tick)).total_seconds() for tick in ticks
+        )
+
+    def rows(self) -> list[Row]:
+        return [step.row() for step in self.steps]
+
+
+def shown_fields(fields: dict[str, Any]) -> list[str]:
+    return [f"`{name}`\n\n{markdown.block(_as_text(value))}" for name, value in fields.items() if value != ""]
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {item}" for key, item in value.items())
+    return "\n".join(map(str, value)) if isinstance(value, list) else str(value)
