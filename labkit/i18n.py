@@ -6,7 +6,8 @@ Code values go in backticks, which the views set left to right.
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 
 LANGUAGES = {"en": "English", "fa": "فارسی"}
@@ -22,6 +23,17 @@ def set_language(code: str) -> None:
         known = ", ".join(LANGUAGES)
         raise ValueError(_("`{code}` is not a language of the course: {known}.", code=code, known=known))
     _language = code
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    """Another language for the length of a `with` block."""
+    before = _language
+    set_language(code)
+    try:
+        yield
+    finally:
+        set_language(before)
 
 
 def language() -> str:
@@ -49,7 +61,7 @@ def pick(texts: Mapping[str, str]) -> str:
 
 
 def isolate(text: str) -> str:
-    """Plain text that keeps the current language's direction wherever it is placed, with code left to right."""
+    """Plain text that keeps the language's direction wherever it is placed, with code left to right."""
     if _language not in RIGHT_TO_LEFT:
         return text
     return "\u2067" + re.sub(r"`([^`]*)`", "\u2066\\1\u2069", text) + "\u2069"

@@ -50,7 +50,7 @@ def _workbook_rows(path: Path, limit: int, is_header: Callable[[Sequence[str]], 
         check_size(path, sum(part.file_size for part in ZipFile(data).infolist()), limit)
         tables = {}
         for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some writers store a wrong size
+            sheet.reset_dimensions()  # some writers store a wrong size
             rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows()]
             if any(map(is_header, rows[:_LINES_SEARCHED_FOR_HEADER])):
                 tables[sheet.title] = rows

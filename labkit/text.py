@@ -1,7 +1,9 @@
 """Text as people type and save it."""
 
+import io
 import json
 import os
+import sys
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -99,3 +101,10 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     cells = [[cell if cell.isprintable() else cell.translate(_CONTROLS) for cell in row] for row in rows]
     widths = [min(60, max(map(len, column))) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def utf8_console() -> None:
+    """Print Persian whatever the locale or the code page is."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")

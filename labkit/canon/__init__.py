@@ -1,4 +1,4 @@
-"""The Canon Boundary: from evidence to a case, from a case to a verdict, and the ledger that keeps evidence."""
+"""The Canon Boundary: evidence gives a case, a case gives a verdict, and a ledger keeps the evidence."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

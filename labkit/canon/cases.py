@@ -20,12 +20,12 @@ class Word(StrEnum):
     @classmethod
     def read(cls, typed: object) -> Self:
         """The member that `typed` spells, in any letter case and with spaces or hyphens for underscores."""
+        if typed is None or not (name := as_name(str(typed))):
+            message = _("It is empty, and an empty gate is never closed. Write one of `{choices}`.")
+            raise BadInput(message.format(choices=", ".join(cls)))
         try:
-            return cls(as_name(str(typed)).upper())
+            return cls(name.upper())
         except ValueError:
-            if typed is None or not fold(str(typed)):
-                message = _("It is empty, and an empty gate is never closed. Write one of `{choices}`.")
-                raise BadInput(message.format(choices=", ".join(cls))) from None
             raise BadInput(not_one_of(typed, cls)) from None
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import Any
@@ -16,8 +17,9 @@ FORMAT = 1
 When = date | datetime | str
 
 _SCHEMA = (
-    """CREATE TABLE events (seq INTEGER PRIMARY KEY, at TEXT NOT NULL, kind TEXT NOT NULL, actor TEXT NOT NULL,
-       item TEXT NOT NULL, other TEXT NOT NULL, data TEXT NOT NULL, previous TEXT NOT NULL, digest TEXT NOT NULL)""",
+    """CREATE TABLE events (seq INTEGER PRIMARY KEY, at TEXT NOT NULL, kind TEXT NOT NULL,
+       actor TEXT NOT NULL, item TEXT NOT NULL, other TEXT NOT NULL, data TEXT NOT NULL,
+       previous TEXT NOT NULL, digest TEXT NOT NULL)""",
     "CREATE INDEX by_item ON events (item, at)",
     "CREATE INDEX by_other ON events (other, at)",
     "CREATE TABLE head (seq INTEGER NOT NULL, at TEXT NOT NULL, digest TEXT NOT NULL)",
@@ -57,10 +59,8 @@ def moment(when: When, time_of_day: time) -> datetime:
     """`when` in UTC. A bare date gets `time_of_day`, and a time with no zone is UTC."""
     if isinstance(when, str):
         typed = fold(when).upper().replace("/", "-")
-        try:
+        with suppress(ValueError):
             when = date.fromisoformat(typed) if len(typed) <= 10 else datetime.fromisoformat(typed)
-        except ValueError:
-            pass
     if not isinstance(when, date) or when.year < 1900:  # 1405 is a Solar Hijri year
         raise BadInput(_("`{when}` is not a Gregorian date. Write it like `2026-09-15`.", when=when))
     if not isinstance(when, datetime):

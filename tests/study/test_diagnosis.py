@@ -1,0 +1,92 @@
+from itertools import permutations
+
+import pytest
+
+from labkit.canon import RULES, all_cases, allowed_verdicts, classify, fixtures
+from labkit.canon.answers import differences
+from labkit.study.diagnosis import diagnose
+from labkit.study.misconceptions import PASS_THE_FIXTURES
+
+
+def student(belief):
+    """Written as a student would, apart from the package's own account of each belief."""
+
+    def evaluate(c):
+        tool = c.origin in ("TOOL", "RETRIEVAL")
+        if c.filter_ok == "NO":
+            return "HOLD"
+        if belief == "filter_proves_canon" and c.scope == "HANDOFF":
+            return "CANONICAL"
+        if c.promotion == "SUPERSEDED" and (
+            belief != "supersession_needs_resolved" or c.conflict == "RESOLVED"
+        ):
+            return "DEPRECATED"
+        if belief == "resolved_means_canon" and c.conflict == "RESOLVED":
+            return "CANONICAL"
+        trusted = c.authority == "DELEGATED" and belief != "delegation_changes_nothing"
+        if tool and not trusted and (belief != "tool_distrusted_in_conflict_only" or c.conflict == "OPEN"):
+            return "EXTERNAL_UNTRUSTED"
+        local = c.scope in ("AGENT", "TASK", "SESSION") or c.lifetime == "SESSION"
+        if c.origin == "SESSION_SUMMARY" if belief == "only_summaries_are_local" else local:
+            return "SESSION_LOCAL"
+        if (
+            not c.provenance
+            and belief != "provenance_optional"
+            and (belief != "only_drafts_lack_provenance" or c.origin == "POLICY_DRAFT")
+        ):
+            return "UNKNOWN"
+        if c.conflict == "OPEN" and (
+            belief != "conflicts_are_organization_wide" or c.scope == "ORGANIZATION"
+        ):
+            return "INCONCLUSIVE"
+        if c.promotion == "NO_ACTOR" and belief != "approved_is_enough":
+            return "UNKNOWN"
+        if c.promotion == "UNAUTHORIZED" and belief != "any_actor":
+            return "PROVISIONAL"
+        if c.promotion == "NONE" and belief != "promotion_optional":
+            return "PROVISIONAL"
+        signed = belief == "signature_is_authority" and c.origin == "SIGNED_POLICY_DOC"
+        return "PROVISIONAL" if c.authority == "NO_AUTHORITY" and not signed else "CANONICAL"
+
+    return evaluate
+
+
+@pytest.mark.parametrize("belief", PASS_THE_FIXTURES)
+def test_each_of_the_twelve_passes_the_fixtures_and_is_named(belief):
+    assert len(PASS_THE_FIXTURES) == 12
+    assert all(student(belief)(case) == classify(case).state for case in fixtures().values())
+    [finding] = diagnose(student(belief)).findings
+    assert finding.misconception == belief
+    assert (
+        len(differences(finding.case)) <= 2 and student(belief)(finding.case) != classify(finding.case).state
+    )
+
+
+def test_a_forgotten_gate_is_not_called_a_subtlety():
+    assert [f.misconception for f in diagnose(student("provenance_optional")).findings] == [
+        "provenance_optional"
+    ]
+
+
+def test_two_beliefs_are_both_named():
+    def evaluate(case):
+        return student("any_actor")(
+            case.change(promotion="APPROVED") if case.promotion == "NO_ACTOR" else case
+        )
+
+    assert {f.misconception for f in diagnose(evaluate).findings} == {"any_actor", "approved_is_enough"}
+
+
+def test_exactly_the_orders_that_the_lesson_allows_are_accepted():
+    before = [(3, 4), (3, 5), (3, 6), (3, 8), (4, 5), (4, 8), (5, 8)]
+    orders = [(*o, 9) for o in permutations(range(1, 9)) if all(o.index(a) < o.index(b) for a, b in before)]
+    kinds = {
+        frozenset(n for n, rule in enumerate(RULES, 1) if rule.applies(case)): case for case in all_cases()
+    }
+    for applying, case in kinds.items():
+        given = {RULES[next(n for n in order if n in applying) - 1].verdict for order in orders}
+        assert given == set(allowed_verdicts(case))
+    for order in (orders[-1], orders[len(orders) // 2], (1, 2, 3, 5, 4, 6, 7, 8, 9)):
+        rules = [RULES[n - 1] for n in order]
+        diagnosis = diagnose(lambda case, rules=rules: next(r for r in rules if r.applies(case)).verdict)
+        assert (diagnosis.wrong == 0) == (order in orders)
