@@ -1,19 +1,19 @@
 """The `labkit` command: parses arguments, runs one command, turns errors into an exit status."""
 
 import argparse
-import io
 import sys
 from collections.abc import Sequence
 
-from labkit.commands import classify, course
+from labkit.commands import classify, course, graph, study
 from labkit.errors import Exit, LabkitError
 from labkit.i18n import LANGUAGES, set_language
+from labkit.text import utf8_console
 
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="labkit", description="An offline course on governing AI agents.")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in (course, classify):
+    for module in (course, classify, study, graph):
         module.register(commands)
     _offer_language(top)
     return top
@@ -29,9 +29,7 @@ def _offer_language(command: argparse.ArgumentParser) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    utf8_console()
     args = parser().parse_args(argv)
     if "lang" in args:
         set_language(args.lang)

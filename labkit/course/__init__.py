@@ -1,0 +1,1 @@
+"""Building, opening, checking and publishing the notebooks."""

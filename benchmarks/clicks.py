@@ -1,0 +1,80 @@
+"""From a click in Chromium until its result is in the page."""
+
+from collections.abc import Iterator
+from statistics import median
+from typing import Any
+
+import nbformat
+from nbformat import v4
+
+from benchmarks import browser
+from benchmarks.timing import Row
+from labkit.paths import home
+
+_CELLS = [
+    """from labkit import set_language
+from labkit.canon.story import shop
+from labkit.chain import Message
+from labkit.views import *
+from ipywidgets import Button, Label, VBox
+set_language("fa")
+button, label = Button(description="go"), Label("0")
+button.on_click(lambda _: setattr(label, "value", str(int(label.value) + 1)))
+VBox([button, label]).add_class("labkit")""",
+    "GateBoard()",
+    "DateSlider(shop())",
+    "Drills()",
+    "Question('Q2')",
+    "ChainBoard({'a': Message('user', 'x')})",
+]
+
+# Acts on a control, and gives the milliseconds until the widget's text has changed and been laid out.
+_TIMED = """(control, act) => new Promise(done => {
+    const widget = control.closest('.labkit');
+    const shown = () => [...widget.querySelectorAll('.widget-html-content, div.widget-label')].map(n => n.textContent).join();
+    const before = shown(), start = performance.now();
+    const watcher = new MutationObserver(() => {
+        if (shown() !== before) { watcher.disconnect(); widget.offsetHeight; done(performance.now() - start); }
+    });
+    watcher.observe(widget, {subtree: true, childList: true, characterData: true});
+    if (act === 'click') control.click();
+    else if (act === 'choose') {
+        control.selectedIndex = (control.selectedIndex + 1) % control.length;
+        control.dispatchEvent(new Event('change', {bubbles: true}));
+    } else control.dispatchEvent(new KeyboardEvent('keydown', {key: act, bubbles: true}));
+})"""
+
+
+def rows() -> Iterator[Row]:
+    if reason := browser.missing():
+        raise SystemExit(reason)
+    (folder := home() / "clicks" / "notebooks").mkdir(parents=True)
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(
+        v4.new_notebook(cells=list(map(v4.new_code_cell, _CELLS)), metadata=kernel), folder / "clicks.ipynb"
+    )
+    with browser.serve(folder.parent, {}) as server, browser.chromium() as chromium:
+        tab = browser.Tab(server, chromium.new_context(viewport={"width": 1280, "height": 4000}).new_page())
+        tab.open("clicks")
+        tab.run_all()
+        samples: dict[str, list[float]] = {}
+
+        def time(name: str, control: Any, act: str = "click") -> None:
+            tab.page.wait_for_timeout(150)
+            samples.setdefault(name, []).append(control.evaluate(_TIMED, act) / 1000)
+
+        for _ in range(15):
+            time("", tab.widget(0).locator("button"))
+            time("flip a gate", tab.widget(1).locator("select").first, "choose")
+            time("move the date slider", tab.widget(2).get_by_role("slider"), "ArrowRight")
+            time("answer a drill", tab.widget(3).locator("button").first)
+            time("next drill", tab.widget(3).locator("button").last)
+            tab.widget(4).locator("textarea").fill("پاسخ " * 100)
+            tab.widget(4).locator("textarea").blur()
+            time("commit an answer", tab.widget(4).locator("button.mod-primary"))
+            time("mark an answer", tab.widget(4).locator("button.mod-warning"))
+            time("another variant", tab.widget(4).locator("button:visible").last)
+            time("change a role in the chain", tab.widget(5).locator("select"), "choose")
+        plain = median(samples.pop(""))
+        for name, times in samples.items():
+            yield Row(f"click: {name}", "a button that sets a label", median(times), plain, at_most=2)

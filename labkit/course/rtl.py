@@ -1,0 +1,46 @@
+"""Makes plain Markdown read right to left in JupyterLab, with markup that an untrusted notebook keeps.
+
+`dir="rtl"` alone leaves paragraphs on the left, turns code around, and garbles dates and options.
+"""
+
+import re
+
+from markdown_it import MarkdownIt
+
+_PARSER = MarkdownIt("commonmark").enable("table")
+_LEFT_TO_RIGHT = re.compile(r"(\]\([^)]*\))|`[^`]+`|(?<![\w-])\d{4}-\d\d-\d\d")
+
+
+def right_to_left(markdown: str, language: str) -> str:
+    # Without the mark, a Latin label and a Latin word after it would change places.
+    markdown = markdown.replace(" · ", " \u200f· ")
+    lines = markdown.splitlines()
+    tokens = _PARSER.parse(markdown)
+    for token, inline in zip(tokens, [*tokens[1:], None], strict=True):
+        if token.map is None:
+            continue
+        first, last = token.map[0], token.map[1] - 1
+        if token.type == "fence":
+            lines[first] = f'<div dir="ltr">\n\n{lines[first]}'
+            lines[last] += "\n\n</div>"
+        elif token.type == "table_open":
+            lines[first : last + 1] = map(_isolate_code, lines[first : last + 1])
+            lines[first + 1] = re.sub(r":?-+:?", "---:", lines[first + 1])
+        elif token.type == "heading_open" and inline:
+            # The table of contents drops markup, and keeps these two characters.
+            lines[first] = f"{token.markup} \u2067{inline.content}\u2069"
+        elif token.type == "paragraph_open" and inline:
+            start = lines[first].index(inline.content.partition("\n")[0])
+            lines[first] = (
+                f'{lines[first][:start]}<span style="display:block;text-align:right">{lines[first][start:]}'
+            )
+            lines[first : last + 1] = map(_isolate_code, lines[first : last + 1])
+            lines[last] += "</span>"
+    return f'<div dir="rtl" lang="{language}">\n\n' + "\n".join(lines) + "\n\n</div>"
+
+
+def _isolate_code(line: str) -> str:
+    def wrap(match: re.Match[str]) -> str:
+        return match[1] or f'<span dir="ltr">{match[0]}</span>'
+
+    return _LEFT_TO_RIGHT.sub(wrap, line)

@@ -1,0 +1,69 @@
+"""The saved notebooks as static pages that need no network, no script and no kernel."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from labkit.course.copies import notebooks
+from labkit.files import write_whole
+from labkit.i18n import LANGUAGES, RIGHT_TO_LEFT
+
+_PAGE = Markup("""<!doctype html>
+<html lang="{language}" dir="{direction}"><head><meta charset="utf-8"><title>{title}</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><style>
+:root {{ color-scheme: light dark; }}
+body {{ font: 17px/1.7 system-ui, Tahoma, sans-serif; max-width: 56em; margin: auto; padding: 0 .8em 2em; }}
+pre {{ direction: ltr; text-align: left; overflow: auto; padding: .6em; background: #8882; font-size: 13px; }}
+code {{ overflow-wrap: break-word; font-size: 85%; }} img {{ max-width: 100%; }}
+table {{ display: block; overflow: auto; border-collapse: collapse; }}
+td, th {{ border: 1px solid #8884; padding: .2em .5em; }}
+</style></head><body>{body}</body></html>
+""")
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
+
+
+def publish(folder: Path) -> Path:
+    """Write both editions into `folder`, and return the front page."""
+    links = []
+    for language, name in LANGUAGES.items():
+        for path in notebooks(language):
+            cells = json.loads(path.read_bytes())["cells"]
+            title = next(line for line in cells[0]["source"] if line.startswith("# "))[2:]
+            _write(folder / language / f"{path.stem}.html", language, title, Markup().join(map(_cell, cells)))
+        links.append(
+            Markup('<h1><a href="{}/{}.html">{}</a></h1>').format(language, notebooks(language)[0].stem, name)
+        )
+    _write(folder / "course.html", "en", "labkit", Markup().join(links))
+    return folder / "course.html"
+
+
+def _write(path: Path, language: str, title: str, body: Markup) -> None:
+    direction = "rtl" if language in RIGHT_TO_LEFT else "ltr"
+    write_whole(path, _PAGE.format(language=language, direction=direction, title=title, body=body).encode())
+
+
+def _cell(cell: dict[str, Any]) -> Markup:
+    source = "".join(cell["source"])
+    if cell["cell_type"] == "markdown":
+        source = re.sub(r"\[([^]]*)\]\([^)]*\.py\)", r"\1", source)  # the lab's files are not among the pages
+        return Markup(_MARKDOWN.render(source.replace(".ipynb)", ".html)")))
+    return Markup("<pre>{}</pre>").format(source) + Markup().join(map(_output, cell["outputs"]))
+
+
+def _output(output: dict[str, Any]) -> Markup:
+    data = {
+        kind: "".join(lines) for kind, lines in output.get("data", {"text/plain": output.get("text")}).items()
+    }
+    if "image/png" in data:
+        return Markup('<img src="data:image/png;base64,{}" alt="{}">').format(
+            data["image/png"], data["text/plain"]
+        )
+    return (
+        Markup(data["text/html"])
+        if "text/html" in data
+        else Markup("<pre><samp>{}</samp></pre>").format(data["text/plain"])
+    )

@@ -1,0 +1,23 @@
+"""The register of every FACT in the course."""
+
+from labkit.content import load, package_version
+from labkit.i18n import _, pick
+from labkit.views.page import Page, grid
+
+
+def claims() -> Page:
+    register, package = load("claims"), package_version()
+    rows = [
+        (
+            f"`{key}`",
+            pick(claim["text"]),
+            "{title}, {version}".format(**register["sources"][claim["source"]]),
+            f"`{claim['checked']}`",
+            f"`{claim['test'].rpartition('::')[2]}`" if "test" in claim else _("read, not run"),
+        )
+        for key, claim in register["claims"].items()
+    ]
+    return Page(
+        grid(("id", "FACT", _("Source and version"), _("Checked"), _("Test")), rows),
+        _("Fixtures, rules and questions: version `{version}`, `{hash}`", **package),
+    )

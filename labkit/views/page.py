@@ -1,0 +1,123 @@
+"""Output that reads well with no kernel and in an untrusted notebook, and that nbval compares in full.
+
+So it is whole HTML with inline styles. Every plain string is escaped; only `Markup` is trusted.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from html import unescape
+from typing import Any, TypeVar
+
+from markupsafe import Markup, escape
+
+from labkit.i18n import direction, language
+
+Draw = TypeVar("Draw", bound=Callable[..., "Page"])
+
+# Pale fills under dark ink read the same in the light and the dark theme.
+INK = "#1a1a1a"
+GREEN, RED, AMBER, BLUE, GREY = "#c8ecd0", "#f9cfcf", "#fde9b8", "#cfe3fb", "#e0e0e0"
+
+
+class Page:
+    def __init__(self, *parts: object) -> None:
+        self.body = Markup().join(
+            part if hasattr(part, "__html__") else paragraph(str(part)) for part in parts
+        )
+        self.html = Markup(
+            '<div dir="{}" lang="{}" class="mathjax_ignore" style="text-align:{};line-height:1.7;'
+            'overflow-wrap:break-word">{}</div>'
+        ).format(direction(), language(), _start(), self.body)
+
+    def __html__(self) -> Markup:
+        return self.body
+
+    def __repr__(self) -> str:
+        text = re.sub(
+            r"</(div|li|tr|pre|summary)>|<br>", "\n", re.sub(r"</t[dh]><t", " | <t", str(self.body))
+        )
+        return re.sub(r"\n+", "\n", unescape(re.sub(r"<[^>]*>", "", text))).strip()
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+        return {"text/html": str(self.html), "text/plain": repr(self)}
+
+
+def shows(module: str, name: str) -> Callable[[Draw], Draw]:
+    """Make a notebook draw a class with this function. Naming the class spares importing it."""
+
+    def register(draw: Draw) -> Draw:
+        if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+            formatter = shell.display_formatter.mimebundle_formatter
+            formatter.for_type_by_name(module, name, lambda value: draw(value)._repr_mimebundle_())
+        return draw
+
+    return register
+
+
+def prose(text: object) -> Markup:
+    """Text, with what stands in backticks set as code and left to right."""
+    if hasattr(text, "__html__"):
+        return escape(text)
+    html = re.sub(r"`([^`\n]+)`", r'<code dir="ltr">\1</code>', str(escape(text)))
+    return Markup(html.replace("\n", "<br>"))
+
+
+def paragraph(text: object) -> Markup:
+    return Markup('<div style="margin:0.4em 0">{}</div>').format(prose(text))
+
+
+def strong(text: object) -> Markup:
+    return Markup("<strong>{}</strong>").format(prose(text))
+
+
+def typed(text: str) -> Markup:
+    """What a person wrote, exactly, in its own direction."""
+    return Markup('<div dir="auto" style="white-space:pre-wrap;text-align:start">{}</div>').format(text)
+
+
+def code(text: str) -> Markup:
+    return Markup('<pre dir="ltr" style="text-align:left;white-space:pre-wrap">{}</pre>').format(text)
+
+
+def chip(text: object, colour: str) -> Markup:
+    style = f"background-color:{colour};color:{INK};padding:2px 8px;border-radius:4px;white-space:nowrap"
+    return Markup('<bdi style="{}">{}</bdi>').format(style, text)
+
+
+def panel(colour: str, title: str, *parts: object) -> Page:
+    return Page(paragraph(chip(title, colour)), *parts)
+
+
+def folded(title: str, *parts: object) -> Markup:
+    return Markup("<details><summary>{}</summary>{}</details>").format(title, Page(*parts))
+
+
+def grid(header: Sequence[object], rows: Iterable[Sequence[object]], *, ltr: bool = False) -> Markup:
+    """A table. One that holds nothing but code values stays left to right."""
+    side = "left" if ltr else _start()
+
+    def row(tag: str, cells: Sequence[object]) -> str:
+        style = f"text-align:{side};padding:3px 8px;max-width:none"
+        return "<tr>" + "".join(f'<{tag} style="{style}">{_cell(cell)}</{tag}>' for cell in cells) + "</tr>"
+
+    return Markup(
+        f'<div dir="{"ltr" if ltr else direction()}" style="overflow:auto">'
+        '<table style="margin:0.4em 0;border-collapse:collapse;table-layout:auto;font-size:13px">'
+        f"<thead>{row('th', header)}</thead><tbody>{''.join(row('td', cells) for cells in rows)}</tbody>"
+        "</table></div>"
+    )
+
+
+def records(rows: Sequence[Mapping[str, object]], *, ltr: bool = False) -> Page:
+    return Page(grid(list(rows[0]) if rows else [], [list(row.values()) for row in rows], ltr=ltr))
+
+
+def _cell(value: object) -> Markup:
+    """A Latin text in a Persian table would otherwise have its full stop on the wrong side."""
+    html = prose(value)
+    return Markup("<bdi>{}</bdi>").format(html) if direction() == "rtl" and html.isascii() else html
+
+
+def _start() -> str:
+    return "right" if direction() == "rtl" else "left"

@@ -1,0 +1,18 @@
+"""Each notebook under nbval gets an empty home, so that no run reads or writes a student's work."""
+
+import os
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+
+@cache  # also keeps each folder until the process ends
+def _home(notebook: Path) -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="labkit-", ignore_cleanup_errors=True)
+
+
+@pytest.hookimpl(tryfirst=True)  # before the kernel starts
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    os.environ["LABKIT_HOME"] = _home(item.path).name

@@ -1,0 +1,92 @@
+"""Installs what is missing, then runs the course. Standard library only.
+
+python start.py [--lang en]   open the course
+python start.py test          run every check
+python start.py COMMAND ...   any other labkit command, such as `review` or `graph run`
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def install() -> None:
+    """The stamp is written last, so an interrupted install is taken up again."""
+    stamp = VENV / "labkit-installed"
+    inputs = [
+        os.fsencode(ROOT),
+        (ROOT / "requirements.txt").read_bytes(),
+        (ROOT / "pyproject.toml").read_bytes(),
+    ]
+    wanted = hashlib.sha256(b"\0".join(inputs)).hexdigest()
+    if Path(PYTHON).exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Installing the course. Only this step needs the network.", flush=True)
+    # With no stamp, a package may be half written. pip's cache spares downloading it again.
+    whole = Path(PYTHON).exists() and stamp.exists()
+    stamp.unlink(missing_ok=True)
+    if not whole:
+        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
+    pip = [
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "--disable-pip-version-check",
+        "--retries",
+        "10",
+        "--timeout",
+        "60",
+    ]
+    if subprocess.run([*pip, "--no-deps", "--no-compile", "-r", "requirements.txt"], cwd=ROOT).returncode:
+        sys.exit("The install did not finish. Run the same command again: finished downloads are kept.")
+    stamp.write_text(wanted)
+
+
+def test(options: list[str]) -> int:
+    checks = [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["pytest", "-n", "auto", *options],
+        ["labkit", "verify"],
+    ]
+    failed = [check for check in checks if subprocess.run([PYTHON, "-m", *check], cwd=ROOT).returncode]
+    for check in failed:
+        print("FAILED:", *check)
+    return 1 if failed else 0
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this file is what an old Python meets first)
+        sys.exit("The course needs Python 3.11 or later.")
+    install()
+    # Nothing was compiled at install time. Each module is compiled once, when it is first used.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if arguments[:1] == ["test"]:
+        return test(arguments[1:])
+    if not arguments or (arguments[0].startswith("--") and not has_command(arguments)):
+        arguments = ["start", *arguments]
+    with subprocess.Popen([PYTHON, "-P", "-m", "labkit", *arguments]) as labkit:
+        while True:
+            try:
+                return labkit.wait()
+            except KeyboardInterrupt:
+                continue  # it got the same Ctrl+C, and JupyterLab asks before it stops
+
+
+def has_command(arguments: list[str]) -> bool:
+    return arguments[0] == "--help" or (
+        arguments[0] == "--lang" and len(arguments) > 2 and arguments[2][0] != "-"
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

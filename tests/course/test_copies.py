@@ -1,0 +1,60 @@
+"""A student's copies are theirs: nothing that labkit does loses them."""
+
+import re
+
+import pytest
+
+from labkit.course import copies
+
+
+@pytest.fixture
+def mine(home):
+    copies.copy_missing()
+    return home / "notebooks/fa/03-authority.ipynb"
+
+
+def test_a_newer_edition_is_offered_and_never_forced(mine):
+    edited = mine.read_text(encoding="utf-8").replace("answer = ...", "answer = 1")
+    mine.write_text(edited, encoding="utf-8")
+    assert copies.notices("fa") == []
+    mine.write_text(older := edited.replace('"edition": "', '"edition": "old'), encoding="utf-8")
+    copies.copy_missing()
+    [notice] = copies.notices("fa")
+    assert "labkit reset fa/03-authority" in notice and mine.read_text(encoding="utf-8") == older
+
+
+@pytest.mark.parametrize(
+    "name", ["3", "03", "authority", "fa/03-authority", "notebooks\\fa\\03-Authority.ipynb"]
+)
+def test_reset_keeps_every_old_copy(mine, labkit, name):
+    clean = mine.read_bytes()
+    for work in ("{damaged", "damaged again"):
+        mine.write_text(work)
+        assert "is damaged" in copies.notices("fa")[0]
+        assert labkit("reset", name)[0] == 0 and mine.read_bytes() == clean
+    assert [path.read_text() for path in sorted(mine.parent.glob("*.old-*"))] == ["{damaged", "damaged again"]
+
+
+def test_reset_of_an_unknown_notebook(labkit):
+    status, _, err = labkit("reset", "03-autority")
+    assert status == 2 and "Did you mean `03-authority`" in err
+
+
+def test_a_home_that_cannot_be_written(home, labkit):
+    home.write_text("a file where the folder should be")
+    status, _, err = labkit("start", "--no-browser")
+    assert status == 2 and str(home) in err
+
+
+def test_the_static_pages_need_nothing_else(labkit, tmp_path):
+    assert labkit("html", tmp_path / "site")[0] == 0
+    pages = list((tmp_path / "site").rglob("*.html"))
+    assert len(pages) == 2 * len(copies.notebooks("en")) + 1
+    for page in pages:
+        html = page.read_text(encoding="utf-8")
+        assert "<script" not in html and not re.search(r'src="(?!data:)', html)
+        for link in re.findall(r'href="(?!https://)([^"]+)"', html):
+            assert (page.parent / link).exists(), (page, link)
+    assert "EXTERNAL_UNTRUSTED" in (tmp_path / "site/fa/06-baseline-and-shortcuts.html").read_text(
+        encoding="utf-8"
+    )
