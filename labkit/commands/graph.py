@@ -86,6 +86,7 @@ def draw(args: Namespace) -> Exit:
 def run(args: Namespace) -> Exit:
     """start or resume a run"""
     from labkit import graph
+    from labkit.graph.git import Repository
 
     taken = []
 
@@ -97,6 +98,8 @@ def run(args: Namespace) -> Exit:
     if result.finished and not taken:
         print(_("This run had already finished. For a new one, use `--again`."))
     _report(result)
+    if Repository(args.repo).tip(result.token):
+        print(_("Its work was not merged. It is kept on the branch `{branch}`.", branch=result.token))
     return _EXITS.get(result.status, Exit.FAILED)
 
 

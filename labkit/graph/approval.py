@@ -2,27 +2,15 @@
 
 import getpass
 import secrets
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from labkit.graph.answers import Answer, meaning
 from labkit.graph.context import Context
 from labkit.graph.git import Repository, git
 from labkit.graph.node import GOOD
-from labkit.graph.records import Decision, Request, Run, Step
-from labkit.graph.state_file import RECENT_STEPS, Answer
+from labkit.graph.records import Decision, Request, Run
+from labkit.graph.state_file import RECENT_STEPS
 from labkit.i18n import _
-from labkit.text import fold
-
-_WORDS = {
-    "approved": ("approved", "approve", "تأیید", "تأیید شد", "قبول", "قبول شد"),
-    "rejected": ("rejected", "reject", "not approved", "رد", "رد شد", "تأیید نشد", "قبول نشد", "عدم تأیید"),
-}
-_MEANINGS = {fold(word).replace(" ", ""): outcome for outcome, words in _WORDS.items() for word in words}
-
-
-def meaning(typed: str) -> str | None:
-    """`approved`, `rejected` or None. The whole field must match, so `approved?` is neither."""
-    return _MEANINGS.get(fold(typed).strip(" .!۔*`'\"«»“”").replace(" ", ""))
 
 
 def ask(repo: Repository, run: Run, context: Context, now: datetime) -> Request:
@@ -78,7 +66,7 @@ def settle(request: Request, answer: Answer, tip: str, now: datetime) -> Decisio
 def _verdict(run: Run, commit: str) -> str:
     """What verification last said of this commit. Among parallel verifiers, an objection comes first."""
     nodes = run.workflow.nodes
-    said: Sequence[Step] = [
+    said = [
         step
         for step in run.steps
         if nodes[step.node].role == "verify"

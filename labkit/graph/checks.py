@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 
 from labkit.errors import not_one_of
 from labkit.graph.guarantees import APPROVED, VERIFIED, guarantees, written
@@ -29,7 +29,7 @@ class Finding:
 
 def check(workflow: Workflow) -> list[Finding]:
     """Empty for a sound workflow. Paths are followed only once its names and fan-outs are right."""
-    if findings := list(_unknown_names(workflow)):
+    if findings := list(islice(_unknown_names(workflow), 20)):
         return findings
     topology = Topology(workflow)
     findings = [*_unreachable(topology), *_routing(workflow), *_loops(topology)]

@@ -52,13 +52,17 @@ def _invoke(execution: Execution) -> str | None:
     config: RunnableConfig = {
         "configurable": {"thread_id": run.token},
         "recursion_limit": MAX_NODES * MAX_ROUNDS,  # the workflow's own cap on rounds comes first
-        "max_concurrency": 2 * MAX_BRANCHES,  # checkpoints are written by the same pool of threads
+        "max_concurrency": MAX_BRANCHES + 1,  # the default queues subtasks behind a few threads
     }
     with _checkpointer(execution) as saver, _no_tracing():
         graph = _build(execution).compile(checkpointer=saver)
         first: Flow = {"main": _dump(Position(run.workflow.state, run.base)), "subtasks": {}}
-        result = graph.invoke(None if saver.get_tuple(config) else first, config, durability="sync")
-    return next((str(pause.value) for pause in result.get("__interrupt__", ())), None)
+        # The journal stores each step, so a checkpoint is needed only where the run stops.
+        result = graph.invoke(None if saver.get_tuple(config) else first, config, durability="exit")
+        for pause in result.get("__interrupt__", ()):
+            return str(pause.value)
+        saver.delete_thread(run.token)
+    return None
 
 
 def _build(execution: Execution) -> StateGraph[Flow]:
@@ -99,7 +103,6 @@ def _checkpointer(execution: Execution) -> Iterator[SqliteSaver]:
     path = execution.repo.store / FILE
     try:
         with closing(sqlite3.connect(path, check_same_thread=False)) as connection:
-            connection.execute("PRAGMA synchronous = NORMAL")  # as in the journal
             yield SqliteSaver(connection)
     except sqlite3.DatabaseError as error:
         raise BadInput(_("`{file}` cannot be used: {cause}.", file=path, cause=error)) from error

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import Any, NoReturn
+from typing import Any
 
 from labkit.errors import LabkitError, not_one_of
 from labkit.graph.node import Node
 from labkit.graph.spec import as_data
 from labkit.i18n import _
+from labkit.text import fold
 
 
 class Cancelled(BaseException):
@@ -29,7 +30,9 @@ class Reply:
 class Inputs(dict[str, Any]):
     """The fields that a node declares in `reads`, and no others."""
 
-    def __missing__(self, name: str) -> NoReturn:
+    def __missing__(self, name: str) -> Any:
+        if fold(name) in self:
+            return self[fold(name)]
         raise LabkitError(_("It read `{field}`, which is not in its `reads`.", field=name))
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -52,8 +55,8 @@ class Context:
     @property
     def folder(self) -> Path:
         """The node's worktree. A node that never asks for it costs no git call."""
-        self.wait(0)
         self.opened = self.opened or self.open_folder()
+        self.wait(0)
         return self.opened
 
     def wait(self, seconds: float) -> None:
@@ -72,12 +75,13 @@ def checked(answer: object, node: Node) -> Reply:
     calls = int(node.kind == "agent") if reply.calls is None else reply.calls
     if not all(type(count) is int and 0 <= count < 2**40 for count in (reply.tokens, calls)):
         raise rubbish(repr(reply))
-    if reply.outcome not in node.outcomes:
+    if (outcome := fold(str(reply.outcome))) not in node.outcomes:
         raise LabkitError(not_one_of(reply.outcome, node.outcomes), "`outcome`")
-    for name in reply.writes:
+    writes = {fold(str(name)): value for name, value in reply.writes.items()}
+    for name in writes:
         if name not in node.writes:
             raise LabkitError(_("It wrote `{field}`, which is not in its `writes`.", field=name))
-    return Reply(reply.outcome, as_data(dict(reply.writes)), reply.tokens, calls)
+    return Reply(outcome, as_data(writes), reply.tokens, calls)
 
 
 def saying(node: Node, outcome: str, message: str, **more: Any) -> Reply:

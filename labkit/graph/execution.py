@@ -1,12 +1,13 @@
 """What the nodes of one run share while this process runs it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from threading import RLock
 from time import monotonic
 
+from labkit.errors import BadInput
 from labkit.graph.context import Cancelled, Context
 from labkit.graph.git import Repository
 from labkit.graph.journal import Journal
@@ -53,7 +54,8 @@ class Execution:
         self._steps.setdefault(step.tick, []).append(step)
         self._on_step(step)
         if monotonic() - self._shown > REFRESH_SECONDS:
-            self.state_file.write(self.so_far())
+            with suppress(OSError, BadInput):  # an editor may hold the file; the last write will report it
+                self.state_file.write(self.so_far())
             self._shown = monotonic()
 
     @contextmanager

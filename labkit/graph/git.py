@@ -64,6 +64,11 @@ class Repository:
     def branches(self, pattern: str) -> list[str]:
         return git(self.root, "for-each-ref", "--format=%(refname:lstrip=2)", f"refs/heads/{pattern}").split()
 
+    def fast_forward(self, commit: str) -> None:
+        """git refuses if this would touch uncommitted work."""
+        options = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
+        git(self.root, "merge", "--quiet", *options, commit)
+
     def ignore(self, name: str) -> None:
         """Keep a file of the top folder out of commits, without touching the student's .gitignore."""
         file, entry = self.common / "info" / "exclude", f"/{name}".encode()

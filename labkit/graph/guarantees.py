@@ -51,6 +51,8 @@ def _after(node: Node, outcome: str, before: Facts) -> Facts:
     facts = before | written(node)
     if node.edits or (outcome not in GOOD and (node.role == "verify" or node.fan_in)):
         return facts - GATES
+    if node.kind == "human" and outcome == "rejected":
+        return facts - GATES  # it may bring a commit that a person changed
     if node.kind == "human":
         return facts | {APPROVED} if outcome == "approved" else facts - {APPROVED}
     return facts | {VERIFIED} if node.role == "verify" and outcome == "passed" else facts
@@ -73,8 +75,7 @@ def _through_subtasks(
             for outcome in filter(rule.takes, nodes[name].outcomes)
             if rule.targets == (fan_in,)
         ]
-        passable = any(GOOD.intersection(nodes[name].outcomes) for name in known)
-        results.append(frozenset.intersection(*endings) if endings and passable else facts)
+        results.append(frozenset.intersection(*endings) if endings else facts)
     if nodes[fan_in].fan_in == "any":
         yield fan_in, frozenset.intersection(*results)
     else:

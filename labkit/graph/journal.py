@@ -29,15 +29,14 @@ class Journal:
         repo.store.mkdir(exist_ok=True)
         self._db = Database(repo.store / FILE, b"LKGR", VERSION, _SCHEMA)
         self._db.query("PRAGMA journal_mode = WAL")
-        self._db.query("PRAGMA synchronous = NORMAL")  # a commit survives a kill, with no wait for the disk
 
-    def begin(self, run: Run) -> None:
-        values = (run.token, run.branch, run.workflow.name, run.base, json.dumps(run.workflow.outline()))
-        self._db.query("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, '')", *values, run.latency, run.status)
-
-    def mark(self, run: Run) -> None:
+    def save(self, run: Run) -> None:
+        """All but its steps and requests, which are added as they happen."""
         self._db.query(
-            "UPDATE runs SET status = ?, note = ? WHERE token = ?", run.status, run.note, run.token
+            "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (token) DO UPDATE "
+            "SET workflow = excluded.workflow, status = excluded.status, note = excluded.note",
+            *(run.token, run.branch, run.workflow.name, run.base, json.dumps(run.workflow.outline())),
+            *(run.latency, run.status, run.note),
         )
 
     def add_step(self, token: str, step: Step) -> None:

@@ -10,8 +10,10 @@ Row = dict[str, object]
 
 def inline(text: object) -> str:
     """One line, with no link, tag or table border. `Code` in backticks stays code."""
-    parts = re.split(r"(`[^`|\\]+`)", " ".join(str(text).split()))
-    parts[::2] = [re.sub(r"[\\`*\[\]<>|&~$#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", part) for part in parts[::2]]
+    parts = re.split(r"((?<!`)`[^`|\\]+`(?!`))", " ".join(str(text).split()))
+    parts[::2] = [
+        re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", part) for part in parts[::2]
+    ]
     return "".join(parts)
 
 
@@ -29,7 +31,10 @@ def table(rows: Sequence[Row]) -> str:
 
 def document(title: str, *parts: str) -> str:
     body = "\n\n".join([f"# {inline(title)}", *filter(None, parts)])
-    return f'<div dir="rtl">\n\n{body}\n\n</div>\n' if direction() == "rtl" else body + "\n"
+    if direction() == "ltr":
+        return body + "\n"
+    body = re.sub(r"(?ms)^```\w+$.*?^```$", r'<div dir="ltr">\n\n\g<0>\n\n</div>', body)
+    return f'<div dir="rtl">\n\n{body}\n\n</div>\n'
 
 
 def section(title: str, *parts: str) -> str:

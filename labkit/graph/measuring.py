@@ -70,7 +70,8 @@ def _parallel(project: Project, run: Run, times: bool) -> list[str]:
 
 def _human(project: Project, run: Run, times: bool) -> list[str]:
     decisions, rollbacks = project.decisions, [step for step in run.steps if step.rollback]
-    cost = _("problems that only the human caught: {count}", count=sum(made.disagreed for made in decisions))
+    caught = sum(made.disagreed and made.outcome == "rejected" for made in decisions)
+    cost = _("problems that only the human caught: {count}", count=caught)
     if times:
         cost += " " + _("({seconds:.0f} s of waiting)", seconds=sum(made.waited for made in decisions))
     return [

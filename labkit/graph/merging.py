@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from labkit.errors import LabkitError
 from labkit.graph.context import Context, Reply, saying
-from labkit.graph.git import Repository, git
+from labkit.graph.git import Repository
 from labkit.graph.node import GOOD
 from labkit.graph.records import Step
 from labkit.graph.worktrees import Conflict, Worktrees
@@ -42,15 +42,14 @@ def fan_in(context: Context, steps: Sequence[Step], trees: Worktrees) -> tuple[R
 
 
 def merge(context: Context, repo: Repository, branch: str, trees: Worktrees) -> tuple[Reply, str]:
-    """The student's checkout only fast-forwards, which git refuses if it would touch uncommitted work."""
+    """The merge is made in a worktree. The student's checkout only fast-forwards to it."""
     try:
         merged = trees.merge(repo.tip(branch), [context.commit], f"Merge the workflow's work into {branch}")
     except Conflict as conflict:
         return saying(context.node, "conflict", _conflict(conflict)), context.commit
     if repo.branch() != branch:
         raise LabkitError(_("The checkout has left `{branch}`. Switch back to it.", branch=branch))
-    options = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash")
-    git(repo.root, "merge", "--quiet", *options, merged)
+    repo.fast_forward(merged)
     return saying(context.node, "merged", ""), merged
 
 

@@ -70,6 +70,8 @@ class Node:
             self._set(**{key: (value := fold(getattr(self, key)))})
             if value not in choices and (value or key not in ACTIONS):
                 raise BadInput(not_one_of(value, choices), f"`{key}`")
+        if self.agent and self.kind == "deterministic":
+            self._set(kind="agent")
         default = ("passed", "failed") if self.role == "verify" else ("done",)
         self._set(outcomes=names(self.outcomes, OUTCOME) or self._fixed_outcomes() or default)
         self._set(timeout=self.timeout or (7 * DAY if self.kind == "human" else 600))

@@ -48,7 +48,7 @@ class Programs:
         """Files stand in for pipes, which a program's own children could hold open for ever."""
         folder = context.folder
         args = [arg.replace("{python}", sys.executable).replace("{repo}", str(self.root)) for arg in command]
-        if not (program := shutil.which(folder / args[0] if os.path.dirname(args[0]) else args[0])):  # noqa: PTH120
+        if not (program := shutil.which(str(folder / args[0]) if os.path.dirname(args[0]) else args[0])):  # noqa: PTH120
             raise LabkitError(_("The program `{program}` was not found.", program=command[0]))
         with TemporaryFile() as stdin, TemporaryFile() as out, TemporaryFile() as err:
             stdin.write(given.encode())

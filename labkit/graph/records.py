@@ -80,6 +80,7 @@ class Request:
     def text(self) -> str:
         """The request's four parts, in Markdown."""
         leads = [f"- `{outcome}`: `{rule}`" for outcome, rules in self.leads.items() for rule in rules]
+        why = self.why or _("The workflow goes no further without a person's approval.")
         silence = _("With no answer in time, the outcome is `{outcome}`.", outcome=self.on_timeout)
         return "\n\n".join(
             [
@@ -89,7 +90,7 @@ class Request:
                 markdown.block("\n".join(self.changed)),
                 *shown_fields(self.shown),
                 "### " + _("Why a human is needed"),
-                markdown.inline(self.why or _("The workflow goes no further without a person's approval.")),
+                f"> {markdown.inline(why)}",
                 "### " + _("What each answer leads to"),
                 "\n".join([*leads, f"- {silence}"]),
             ]

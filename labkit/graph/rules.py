@@ -74,7 +74,7 @@ def explain(rule: Rule, outcome: str, fields: Mapping[str, Any]) -> str:
 
 
 def parse_rule(typed: str) -> Rule:
-    left, _arrow, right = fold(typed).replace("->", "→").partition("→")
+    left, _arrow, right = re.sub("-?->|=>|⇒|⟶", "→", fold(typed)).partition("→")
     head, *tests = re.split(r" (?:and|و) ", left.strip())
     source = _SOURCE.fullmatch(head)
     conditions = [match for test in tests if (match := _CONDITION.fullmatch(test))]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from labkit.errors import BadInput, LabkitError
 from labkit.graph import state_file
-from labkit.graph.approval import meaning
+from labkit.graph.answers import Answer, meaning, unclear
 from labkit.graph.checks import check
 from labkit.graph.git import Repository, git
 from labkit.graph.journal import Journal, runs
@@ -16,7 +16,7 @@ from labkit.graph.node import GOOD, node_place
 from labkit.graph.records import Request, Run, Status, Step
 from labkit.graph.spec import Workflow
 from labkit.graph.spec_file import load
-from labkit.graph.state_file import Answer, StateFile
+from labkit.graph.state_file import StateFile
 from labkit.graph.worktrees import Worktrees, new_token
 from labkit.i18n import _
 from labkit.text import FilePath
@@ -55,7 +55,7 @@ def run(
         StateFile(found.root, journal).write(current)
         if current.finished:
             return current
-        journal.mark(current)
+        journal.save(current)
         return _advance(Execution(found, journal, current, lambda: clock().astimezone(UTC), on_step))
 
 
@@ -75,7 +75,7 @@ def decide(
     """
     found = Repository(repo)
     if meaning(decision) is None:
-        raise state_file.unclear(decision)
+        raise unclear(decision)
     with locked(found) as journal:
         waiting = _waiting([journal.read(token) for token in journal.tokens(found.branch())])
         if not waiting or not waiting.request or (request and request.id != waiting.request.id):
@@ -121,7 +121,7 @@ def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: fl
             if not again and last.latency == latency and _behaviour(before) == _behaviour(now):
                 return last
         elif again:
-            journal.mark(replace(last, status=Status.STOPPED, note=_("A new run took its place.")))
+            journal.save(replace(last, status=Status.STOPPED, note=_("A new run took its place.")))
             _keep_work(repo, last)
         elif _shape(before) == _shape(now):
             return replace(last, workflow=workflow, status=Status.RUNNING, note="")
@@ -129,11 +129,9 @@ def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: fl
             raise BadInput(_("The graph has changed since this run began. Change it back, or use `--again`."))
     if not branch or not (base := repo.tip(branch)):
         raise BadInput(_("A run needs a branch with at least one commit. Switch to one."))
-    new = Run(
+    return Run(
         workflow=workflow, branch=branch, status=Status.RUNNING, latency=latency, token=new_token(), base=base
     )
-    journal.begin(new)
-    return new
 
 
 def _behaviour(outline: Mapping[str, Any]) -> object:
@@ -161,7 +159,7 @@ def _advance(execution: "Execution") -> Run:
     result = replace(execution.so_far(), status=status, note=note)
     if result.finished:
         _keep_work(execution.repo, result)
-    execution.journal.mark(result)
+    execution.journal.save(result)
     execution.state_file.write(result)
     return result
 
@@ -169,9 +167,8 @@ def _advance(execution: "Execution") -> Run:
 def _ending(last: Step) -> tuple[Status, str]:
     if last.targets and last.outcome in GOOD:
         return Status.DONE, ""
-    return Status.STOPPED, _(
-        "The run ended at `{node}`: `{outcome}`.", node=last.node, outcome=last.outcome
-    ) + ("" if last.targets else f" {last.why}")
+    note = _("The run ended at `{node}`: `{outcome}`.", node=last.node, outcome=last.outcome)
+    return Status.STOPPED, note if last.targets else f"{note} {last.why}"
 
 
 def _keep_work(repo: Repository, ended: Run) -> None:

@@ -12,7 +12,7 @@ from labkit.i18n import _
 from labkit.text import fold, shallow
 
 MAX_NODES = 500
-MAX_RULES = 5000
+MAX_RULES = 2000
 MAX_BRANCHES = 64
 MAX_ROUNDS = 10_000
 

@@ -10,7 +10,7 @@ from labkit.errors import BadInput, not_one_of
 from labkit.graph.node import DAY, Node, node_place
 from labkit.graph.spec import MAX_NODES, Workflow, within
 from labkit.i18n import _, language
-from labkit.text import MB, FilePath, fold, read_text, shallow, too_deep
+from labkit.text import MAX_NESTING, MB, FilePath, fold, read_text, shallow, too_deep
 
 VERSION = 1
 FILE = "workflow.toml"
@@ -34,6 +34,10 @@ _NODE: Types = {
 _EXAMPLES = {int: "3", str: '"…"', dict: "[…]", list: '["…", "…"]', bool: "true"}
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY}
 
+# tomllib's memory grows with the square of a dotted key's length, so such a key is refused unparsed.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_NESTING}}}")
+
 
 def load(path: FilePath) -> Workflow:
     """The workflow in a file, or in a folder's workflow.toml."""
@@ -47,6 +51,8 @@ def load(path: FilePath) -> Workflow:
 
 def loads(text: str) -> Workflow:
     """The workflow in a TOML text."""
+    if _DEEP_KEY.search(text):
+        raise too_deep()
     try:
         data = _typed(shallow(tomllib.loads(text)), _TOP)
     except RecursionError:

@@ -43,8 +43,9 @@ def init(folder: FilePath) -> Path:
         git(root, "init", "--quiet", "--template=", "--initial-branch=main")
         with (root / ".git" / "config").open("a", encoding="utf-8") as config:
             config.write(_SETTINGS)
-        git(root, "commit", "--quiet", "--allow-empty", "--message", "Start Project 08")
     repo = Repository(root)
+    if not git(root, "rev-parse", "--verify", "HEAD", may_fail=True):
+        git(root, "commit", "--quiet", "--allow-empty", "--only", "--message", "Start Project 08")
     with locked(repo) as journal:
         _add_branches(repo)
         repo.ignore(state_file.FILE)
@@ -59,31 +60,36 @@ def init(folder: FilePath) -> Path:
 
 
 def _add_branches(repo: Repository) -> None:
-    existing = repo.branches("p08-*")
-    if not (base := git(repo.root, "rev-parse", "--verify", "HEAD", may_fail=True)):
-        raise BadInput(_("A run needs a branch with at least one commit. Switch to one."))
+    """A branch that the student has already made gets one more commit, unless it has a workflow."""
+    existing, head = repo.branches("p08-*"), git(repo.root, "rev-parse", "HEAD")
     trees = Worktrees(repo, new_token())
     try:
-        for branch in (branch for branch in BRANCHES if branch not in existing):
-            folder = trees.open("", base)
-            _copy_task(folder)
-            if not (workflow := folder / spec_file.FILE).exists():
-                workflow.write_bytes((_FIXTURES / "workflows" / f"{branch}.toml").read_bytes())
-            git(repo.root, "branch", "--no-track", branch, trees.commit(folder, f"Set up {branch}"))
+        for branch in BRANCHES:
+            if branch in existing and git(repo.root, "ls-tree", f"refs/heads/{branch}", spec_file.FILE):
+                continue
+            folder = trees.open("", repo.tip(branch) if branch in existing else head)
+            _copy_task(folder, branch)
+            commit = trees.commit(folder, f"Set up {branch}")
+            if branch in existing and branch == repo.branch():
+                repo.fast_forward(commit)
+            else:
+                git(repo.root, "branch", "--force", "--no-track", branch, commit)
     finally:
         trees.remove()
 
 
-def _copy_task(folder: Path) -> None:
-    """The stand-ins rewrite the task's files, so they must not be the student's own."""
-    task = _FIXTURES / "task"
+def _copy_task(folder: Path, branch: str) -> None:
+    """The stand-ins rewrite the task's files, so those must not be the student's own."""
+    task, ours = _FIXTURES / "task", (folder / "stand_ins" / "protocol.py").exists()
     for source in sorted(path for path in task.rglob("*.*") if path.suffix != ".pyc"):
         target = folder / (name := source.relative_to(task))
-        if target.exists():
+        if target.exists() and not ours:
             message = _("The starter task needs this name. Rename your file, or use an empty folder.")
             raise BadInput(message, f"`{name.as_posix()}`")
         target.parent.mkdir(exist_ok=True)
         target.write_bytes(source.read_bytes())
+    if ours or not (folder / spec_file.FILE).exists():
+        (folder / spec_file.FILE).write_bytes((_FIXTURES / "workflows" / f"{branch}.toml").read_bytes())
 
 
 def _templates() -> dict[str, str]:

@@ -1,11 +1,11 @@
 """state.md: labkit's part on top, the student's below. Nothing that a person typed in it is ever dropped."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from labkit.errors import BadInput
+from labkit.files import write_whole
 from labkit.graph import markdown
+from labkit.graph.answers import Answer, how_to_answer, meaning
 from labkit.graph.journal import Journal
 from labkit.graph.records import Request, Run, shown_fields
 from labkit.graph.spec_file import other_format
@@ -22,19 +22,6 @@ _KEYS = {"request": "request", "decision": "decision", "actor": "actor", "reason
 _KEYS |= {"تصمیم": "decision", "دلیل": "reason"}
 
 
-@dataclass(frozen=True)
-class Answer:
-    """The four lines of the form, as they were typed."""
-
-    request: str = ""
-    decision: str = ""
-    actor: str = ""
-    reason: str = ""
-
-    def lines(self) -> list[str]:
-        return [f"{key}: {' '.join(value.split())}" for key, value in vars(self).items()]
-
-
 class StateFile:
     def __init__(self, root: Path, journal: Journal) -> None:
         self._path, self._journal = root / FILE, journal
@@ -48,7 +35,7 @@ class StateFile:
         typed, strays, notes = self._read()
         request = run.request if run else None
         form = answer or (self.answer(request) if request else Answer())
-        if (typed.decision or typed.reason) and typed != form and not _recorded(typed, run):
+        if typed != form and not _recorded(typed, run):
             strays += [line for line in typed.lines()[1:] if not line.endswith(": ")]
         if strays:
             notes += [
@@ -58,9 +45,7 @@ class StateFile:
             ]
         lines = [_TOP, *_body(run, form).split("\n"), _BOTTOM]
         self._journal.add_own_lines(map(fold, lines))
-        draft = self._path.with_name(f".{FILE}.labkit")
-        draft.write_text("\n".join([*lines, *notes]).rstrip("\n") + "\n", encoding="utf-8")
-        draft.replace(self._path)
+        write_whole(self._path, ("\n".join([*lines, *notes]).rstrip("\n") + "\n").encode())
 
     def _read(self) -> tuple[Answer, list[str], list[str]]:
         """The form, the other lines that were typed in labkit's part, and the student's part."""
@@ -89,8 +74,9 @@ class StateFile:
 
 
 def _recorded(typed: Answer, run: Run | None) -> bool:
-    said = (fold(typed.request), "answer", typed.reason)
-    return any((made.request, made.cause, made.reason) == said for made in (run.decisions if run else ()))
+    said = (fold(typed.request), "answer", meaning(typed.decision), typed.reason)
+    decisions = run.decisions if run else ()
+    return any((made.request, made.cause, made.outcome, made.reason) == said for made in decisions)
 
 
 def _body(run: Run | None, form: Answer) -> str:
@@ -103,7 +89,7 @@ def _body(run: Run | None, form: Answer) -> str:
     fields = "\n\n".join(shown_fields(run.state))
     return markdown.document(
         f"{run.workflow.name} ({run.branch}): {run.status}",
-        markdown.block(run.note) if run.note else "",
+        markdown.block(run.note) if run.note not in ("", how_to_answer()) else "",
         _asking(run.request, run.base, form) if run.request else "",
         markdown.section(_("Shared state"), _short(fields)),
         markdown.section(
@@ -133,14 +119,3 @@ def _short(text: str) -> str:
         return text
     kept = text[:limit]
     return kept + " …" + "\n```" * (len(re.findall("^```", kept, re.MULTILINE)) % 2)
-
-
-def how_to_answer() -> str:
-    return _(
-        "In `state.md`, write `approved` or `rejected` after `decision:`, and any reason after `reason:`. "
-        "Save the file, then run again."
-    )
-
-
-def unclear(word: str) -> BadInput:
-    return BadInput(_("`{word}` is neither an approval nor a rejection.", word=word[:80]))

@@ -10,11 +10,11 @@ from typing import Any
 
 from labkit.errors import LabkitError
 from labkit.graph import actions, approval, merging
+from labkit.graph.answers import how_to_answer, unclear
 from labkit.graph.context import Cancelled, Context, Inputs, Reply, saying
 from labkit.graph.execution import Execution
 from labkit.graph.node import node_place
 from labkit.graph.records import Step
-from labkit.graph.state_file import how_to_answer, unclear
 from labkit.i18n import _
 
 
@@ -118,8 +118,10 @@ class Turn:
         return saying(self._node, decision.outcome, decision.reason, decision=vars(decision))
 
     def _open(self) -> Path:
-        with self._coordinating():
-            return self._execution.trees.open(self._context.subtask, self._at.commit)
+        trees = self._execution.trees
+        with self._coordinating(), trees.lock:
+            self._context.wait(0)  # once cancelled, a node must not reset a folder that may be another's
+            return trees.open(self._context.subtask, self._at.commit)
 
     @contextmanager
     def _coordinating(self) -> Iterator[None]:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 
 from labkit.errors import LabkitError
 from labkit.graph.git import GitError, Repository, git
@@ -25,19 +25,19 @@ class Worktrees:
         self._repo, self._token = repo, token
         self._folders: dict[str, Path] = {}
         self._at: dict[Path, str] = {}  # the commit of each worktree that is known to be clean
-        self._adding = Lock()  # concurrent `git worktree add` calls trip over each other's files
+        self.lock = RLock()  # concurrent `git worktree add` calls trip over each other's files
 
     def open(self, subtask: str, commit: str) -> Path:
         """A folder with exactly `commit` in it."""
         if (folder := self._folders.get(subtask)) is None:
             folder = self._repo.root / FOLDER / f"{self._token}-{secrets.token_hex(3)}"
-            with self._adding:
+            with self.lock:
                 self._repo.ignore(FOLDER)
                 git(self._repo.root, "worktree", "add", "--quiet", "--detach", str(folder), commit)
             self._folders[subtask] = folder
         elif self._at.pop(folder, "") != commit:
             git(folder, "checkout", "--quiet", "--force", "--detach", commit)
-            git(folder, "clean", "-ffdq")
+            git(folder, "clean", "-ffdxq")
         return folder
 
     def abandon(self, subtask: str) -> None:
@@ -46,20 +46,21 @@ class Worktrees:
 
     def commit(self, folder: Path, message: str) -> str:
         """Commit whatever changed, under the repository's own hooks and identity."""
-        head, changed = _status(folder)
-        if changed:
+        head, marks = _status(folder)
+        if marks - {"!"}:
             git(folder, "add", "--all")
             git(folder, "commit", "--quiet", "--allow-empty", "--message", message)
-            return self._keep(folder)
-        self._at[folder] = head
+            head = self._keep(folder)
+        if "!" not in marks:
+            self._at[folder] = head
         return head
 
     def expect_unchanged(self, folder: Path, commit: str, *, litter: bool) -> None:
         """With `litter`, new files such as a test runner's caches are allowed, and dropped."""
-        head, changed = _status(folder)
-        if head != commit or any(not (litter and entry.startswith("?")) for entry in changed):
+        head, marks = _status(folder)
+        if head != commit or marks - set("!?" if litter else "!"):
             raise LabkitError(_("It changed files, and only a node with `edits = true` may."))
-        if not changed:
+        if not marks:
             self._at[folder] = commit
 
     def merge(self, base: str, commits: Iterable[str], message: str) -> str:
@@ -72,22 +73,24 @@ class Worktrees:
                 if files := git(folder, "diff", "--name-only", "--diff-filter=U"):
                     raise Conflict(*files.split("\n")) from None
                 raise
-        return self._keep(folder)
+        self._at[folder] = head = self._keep(folder)
+        return head
 
     def remove(self) -> None:
         """Also those that a killed run left half made, which `git worktree remove` refuses.
 
         `git worktree prune` is no use: it would forget the student's worktrees on an unplugged drive.
         """
-        for parent in (self._repo.root / FOLDER, self._repo.common / "worktrees"):
-            for folder in parent.glob(f"{self._token}-*"):
-                shutil.rmtree(folder, ignore_errors=True)
+        with self.lock:
+            for parent in (self._repo.root / FOLDER, self._repo.common / "worktrees"):
+                for folder in parent.glob(f"{self._token}-*"):
+                    shutil.rmtree(folder, ignore_errors=True)
             with suppress(OSError):
-                parent.rmdir()
+                (self._repo.root / FOLDER).rmdir()
 
     def _keep(self, folder: Path) -> str:
         """A ref holds the commit against git's garbage collection once the worktree is gone."""
-        self._at[folder] = head = git(folder, "rev-parse", "HEAD")
+        head = git(folder, "rev-parse", "HEAD")
         git(folder, "update-ref", f"refs/labkit/{folder.name}", head)
         return head
 
@@ -96,6 +99,8 @@ def new_token() -> str:
     return f"labkit-{secrets.token_hex(4)}"
 
 
-def _status(folder: Path) -> tuple[str, list[str]]:
-    lines = git(folder, "status", "--porcelain=v2", "--branch", "--untracked-files=normal").split("\n")
-    return lines[0].split()[-1], [line for line in lines if not line.startswith("#")]
+def _status(folder: Path) -> tuple[str, set[str]]:
+    """HEAD, and git's mark for each kind of difference from it: `?` is a new file, `!` an ignored one."""
+    options = ("--porcelain=v2", "--branch", "--untracked-files=normal", "--ignored=matching")
+    lines = git(folder, "status", *options).split("\n")
+    return lines[0].split()[-1], {line[0] for line in lines} - {"#"}

@@ -1,0 +1,143 @@
+"""Real processes, killed with no chance to clean up."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from labkit import graph
+
+WORKFLOW = """
+rules = '''
+plan -> a, b
+a -> join
+b -> join
+if join merged -> verify
+if join failed -> end
+if join conflict -> end
+if verify passed -> approval
+if verify failed -> end
+if approval approved -> merge
+if approval rejected -> end
+merge -> end
+'''
+[nodes]
+plan = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "plan", "{repo}"] }
+a = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "a", "{repo}"] }
+b = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "b", "{repo}"] }
+join = { fan_in = "all" }
+verify = { tests = ["{python}", "-S", "{repo}/node.py", "verify", "{repo}"] }
+approval = { kind = "human" }
+merge = {}
+"""
+NODE = """
+import os, sys, time
+name, repo = sys.argv[1:]
+open(f"{repo}/calls", "a").write(name + " ")
+if name != "verify":
+    open(f"{name}.out", "a").write("once")
+if os.path.exists(f"{repo}/hang-{name}"):
+    os.rename(f"{repo}/hang-{name}", f"{repo}/hung")
+    print(os.getpid(), file=open(f"{repo}/pid", "w"), flush=True)
+    time.sleep(60)
+"""
+DRIVER = """
+import sys, psutil
+from labkit import graph
+from labkit.graph.journal import Journal
+
+moment, node = sys.argv[1:]
+add_step = Journal.add_step
+
+def add_or_die(journal, token, step):
+    if (moment, node) == ("before", step.node):
+        psutil.Process().kill()
+    add_step(journal, token, step)
+    if (moment, node) == ("after", step.node):
+        psutil.Process().kill()
+
+Journal.add_step = add_or_die
+graph.run(".")
+graph.decide(".", "approved", actor="student")
+graph.run(".")
+"""
+NODES = ["plan", "a", "b", "join", "verify", "approval", "merge"]
+
+
+@pytest.fixture
+def project(repo):
+    repo.write("workflow.toml", WORKFLOW)
+    repo.write("node.py", NODE)
+    return repo
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def hanging(project, node):
+    project.write(f"hang-{node}", "")
+    runner = project.start("run")
+    return runner, psutil.Process(
+        int(until(lambda: (project / "pid").exists() and project.read("pid").strip()))
+    )
+
+
+def ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def assert_resumes(project):
+    finished = [step.node for step in graph.runs(project)[0].steps]
+    run = graph.run(project)
+    if run.status == "waiting":
+        graph.decide(project, "approved", actor="student")
+        run = graph.run(project)
+    assert (run.status, [step.node for step in run.steps]) == ("done", NODES), run.note
+    assert [project.read(f"{name}.out") for name in ("plan", "a", "b")] == ["once"] * 3
+    calls = project.read("calls").split()
+    assert [name for name in finished if calls.count(name) > 1] == []
+    assert project.git("log", "--format=%s").count("Merge the workflow") == 1
+    assert project.worktrees() == 0 and project.branches() == ["main"] and len(graph.runs(project)) == 1
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize("node", NODES)
+def test_a_kill_on_either_side_of_each_steps_record(project, node, moment):
+    killed = subprocess.run([sys.executable, "-c", DRIVER, moment, node], cwd=project)
+    assert killed.returncode == (15 if os.name == "nt" else -9)
+    assert (node in [step.node for step in graph.runs(project)[0].steps]) == (moment == "after")
+    assert_resumes(project)
+
+
+@pytest.mark.parametrize(("node", "recorded"), [("plan", 0), ("b", 2), ("verify", 4)])
+def test_a_kill_in_the_middle_of_a_node_leaves_no_orphan(project, node, recorded):
+    runner, orphan = hanging(project, node)
+    until(lambda: len(graph.runs(project)[0].steps) == recorded)
+    runner.kill()
+    runner.communicate()
+    assert project.worktrees() and not ended(orphan)
+    assert_resumes(project)
+    assert until(lambda: ended(orphan))
+
+
+def test_of_two_runs_at_once_one_is_refused(project, labkit):
+    runner, node = hanging(project, "plan")
+    try:
+        status, _, err = labkit("graph", "run", "-C", project)
+        assert status == 1 and "Another run is at work" in err
+        assert not ended(node) and project.read("calls") == "plan "
+        assert "running" in labkit("graph", "status", "-C", project)[1]
+    finally:
+        node.kill()
+        runner.communicate()
