@@ -20,11 +20,12 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _LOCATORS}
 
 
-def git(folder: FilePath, *args: str, may_fail: bool = False) -> str:
+def git(folder: FilePath, *args: str | Path, may_fail: bool = False) -> str:
     """What git prints. With `may_fail`, a refusal gives an empty text."""
+    words = [arg.encode() if isinstance(arg, str) else arg for arg in args]  # UTF-8, whatever the locale
     try:
         done = subprocess.run(
-            ["git", "-C", folder, "-c", "core.quotePath=false", *args],
+            ["git", "-C", folder, "-c", "core.quotePath=false", *words],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -49,7 +50,7 @@ class Repository:
         except GitError as error:
             message = _("No git repository can be used here. Make one with `labkit graph init DIR`.")
             raise BadInput(f"{message}\n{error}", f"`{folder}`") from None
-        root, own, common = found.split("\n")
+        root, own, common = os.fsdecode(found.encode()).split("\n")
         self.root, self.store = Path(root), Path(own, "labkit")
         self.common = Path(folder, common).resolve()
 

@@ -31,7 +31,7 @@ _NODE: Types = {
     "responsibility": (str, dict),
     "timeout": (str, int, float),
 }
-_EXAMPLES = {int: "3", str: '"…"', dict: "[…]", list: '["…", "…"]', bool: "true"}
+_EXAMPLES = {int: "1", str: '"…"', dict: "[…]", list: '["…", "…"]', bool: "true"}
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY}
 
 # tomllib's memory grows with the square of a dotted key's length, so such a key is refused unparsed.

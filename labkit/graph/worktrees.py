@@ -33,7 +33,7 @@ class Worktrees:
             folder = self._repo.root / FOLDER / f"{self._token}-{secrets.token_hex(3)}"
             with self.lock:
                 self._repo.ignore(FOLDER)
-                git(self._repo.root, "worktree", "add", "--quiet", "--detach", str(folder), commit)
+                git(self._repo.root, "worktree", "add", "--quiet", "--detach", folder, commit)
             self._folders[subtask] = folder
         elif self._at.pop(folder, "") != commit:
             git(folder, "checkout", "--quiet", "--force", "--detach", commit)

@@ -147,6 +147,15 @@ def test_the_comparison_counts_parallel_time_once_and_labels_what_is_simulated(s
     assert "the count is 0" in comparison.note and "simulated" in comparison.note
 
 
+def test_a_persian_run_needs_no_utf8_locale(starter, monkeypatch):
+    starter.git("switch", "-c", "شاخه")
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    process = starter.start("run", "--lang", "fa")
+    assert "explicit-graph (شاخه): done" in process.communicate()[0]
+    assert "بدل اسکریپتی" in starter.read("state.md")
+
+
 def test_check_exits_1_on_a_finding_and_2_on_bad_input(starter, labkit):
     starter.write("workflow.toml", starter.read("workflow.toml").replace("passed → merge", "passed → marge"))
     status, out, _ = labkit("graph", "check", "-C", starter / "receipt")
