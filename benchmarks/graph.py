@@ -29,7 +29,7 @@ def rows() -> Iterator[Row]:
     repo = graph.init(mkdtemp(dir=home()))
     for steps in (10, 100, 1000, 10_000):
         pairs = [
-            (_our_step(repo, steps), _bare_step(steps, "sync")) for _ in range(5 if steps < 10_000 else 1)
+            (_our_step(repo, steps), _bare_step(steps, "sync")) for _ in range(5 if steps < 10_000 else 3)
         ]
         ours, theirs = map(median, zip(*pairs, strict=True))
         yield Row(f"a durable graph step, in a run of {steps:,}", BARE, ours, theirs, at_most=1.5)
