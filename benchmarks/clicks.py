@@ -26,15 +26,23 @@ VBox([button, label]).add_class("labkit")""",
     "Drills()",
     "Question('Q2')",
     "ChainBoard({'a': Message('user', 'x')})",
+    """from labkit import graph
+from labkit.study.project import scratch
+from labkit.views.graph import StepThrough
+StepThrough(graph.run(scratch("p08-explicit-graph")))""",
 ]
 
 # Acts on a control, and gives the milliseconds until the widget's text has changed and been laid out.
 _TIMED = """(control, act) => new Promise(done => {
     const widget = control.closest('.labkit');
-    const shown = () => [...widget.querySelectorAll('.widget-html-content, div.widget-label')].map(n => n.textContent).join();
+    const texts = () => widget.querySelectorAll('.widget-html-content, div.widget-label');
+    const shown = () => [...texts()].map(node => node.textContent).join();
     const before = shown(), start = performance.now();
     const watcher = new MutationObserver(() => {
-        if (shown() !== before) { watcher.disconnect(); widget.offsetHeight; done(performance.now() - start); }
+        if (shown() === before) return;
+        watcher.disconnect();
+        widget.offsetHeight;
+        done(performance.now() - start);
     });
     watcher.observe(widget, {subtree: true, childList: true, characterData: true});
     if (act === 'click') control.click();
@@ -75,6 +83,7 @@ def rows() -> Iterator[Row]:
             time("mark an answer", tab.widget(4).locator("button.mod-warning"))
             time("another variant", tab.widget(4).locator("button:visible").last)
             time("change a role in the chain", tab.widget(5).locator("select"), "choose")
+            time("step through a run", tab.widget(6).locator("button").last)
         plain = median(samples.pop(""))
         for name, times in samples.items():
             yield Row(f"click: {name}", "a button that sets a label", median(times), plain, at_most=2)

@@ -126,9 +126,9 @@ def status(args: Namespace) -> Exit:
 
 def submit(args: Namespace) -> Exit:
     """gather the five deliverables in submission/"""
-    from labkit import graph
+    from labkit.study import project
 
-    result = graph.submit(args.repo)
+    result = project.submit(args.repo)
     _checklist(result)
     print(_("What is ready is in the folder `submission`."))
     return Exit.FAILED if result.missing else Exit.DONE

@@ -1,11 +1,10 @@
 """A student's own copies of the notebooks and the lab. Nothing here overwrites their work."""
 
 import json
-from itertools import count
 from pathlib import Path
 
 from labkit.errors import BadInput, not_one_of
-from labkit.files import write_whole
+from labkit.files import keep_aside, write_whole
 from labkit.i18n import LANGUAGES, _
 from labkit.paths import COURSE, home
 
@@ -52,10 +51,8 @@ def reset(name: str, language: str) -> tuple[Path, Path | None]:
     matches = [path for stem, path in originals.items() if typed.stem.zfill(2) in (stem, stem[:2], stem[3:])]
     if not matches:
         raise BadInput(not_one_of(name, originals))
-    copy, kept = copy_of(matches[0]), None
-    if copy.exists():
-        kept = next(path for n in count(1) if not (path := copy.with_stem(f"{copy.stem}.old-{n}")).exists())
-        write_whole(kept, copy.read_bytes())
+    copy = copy_of(matches[0])
+    kept = keep_aside(copy) if copy.exists() else None
     write_whole(copy, matches[0].read_bytes())
     return copy, kept
 

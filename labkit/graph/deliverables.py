@@ -1,11 +1,11 @@
 """The five deliverables: which are there, and gathering them to hand in."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from labkit import content
 from labkit.graph import generated, markdown
 from labkit.graph.drawing import graph_md, rules_section
 from labkit.graph.git import Repository
@@ -16,7 +16,6 @@ from labkit.graph.spec_file import load
 from labkit.graph.starter import BRANCHES, EXPLICIT, HUMAN, RETROSPECTIVE
 from labkit.graph.topology import Topology
 from labkit.i18n import _, pick
-from labkit.paths import COURSE
 from labkit.text import FilePath, read_text
 
 GRAPH, SUBMISSION = "graph.md", "submission"
@@ -59,7 +58,7 @@ def draw(repo: FilePath, workflow: Workflow | None = None) -> Path:
 def summary(repo: FilePath) -> Summary:
     """Which experiments are done, by branch, and which deliverables are there."""
     project = Project(repo)
-    checklist = tomllib.loads((COURSE / "assessment" / "deliverables.toml").read_text(encoding="utf-8"))
+    checklist = content.load("deliverables")
     found = []
     for key, gather in _GATHERERS.items():
         item, text = checklist[key], gather(project)

@@ -97,6 +97,8 @@ class Comparison:
             )
         if self.before.latency or self.after.latency:
             notes.append(_("The latency is simulated: each call of a stand-in just waits that long."))
+        if self.before.verdicts != self.after.verdicts:
+            notes.append(_("The two runs met different faults, so they did not do the same work."))
         return " ".join(notes)
 
     def rows(self, *, times: bool = True) -> list[Row]:

@@ -1,9 +1,9 @@
 """Files that labkit writes and a student may then edit. An edited one is kept beside the new one."""
 
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 
+from labkit.files import keep_aside, write_whole
 from labkit.text import MB, read_text
 
 MAX_FILE = 5 * MB
@@ -11,9 +11,8 @@ MAX_FILE = 5 * MB
 
 def save(path: Path, text: str) -> None:
     if path.exists() and not untouched(read_text(path, MAX_FILE)):
-        names = (path.with_stem(f"{path.stem}.old{number}") for number in count(1))
-        path.rename(next(name for name in names if not name.exists()))
-    path.write_text(_stamped(text), encoding="utf-8")
+        keep_aside(path)
+    write_whole(path, _stamped(text).encode())
 
 
 def untouched(text: str) -> bool:

@@ -35,14 +35,19 @@ _SETTINGS = """
 """
 
 
+def create(root: Path) -> None:
+    """An empty repository in an existing folder."""
+    git(root, "init", "--quiet", "--template=", "--initial-branch=main")
+    with (root / ".git" / "config").open("a", encoding="utf-8") as config:
+        config.write(_SETTINGS)
+
+
 def init(folder: FilePath) -> Path:
     """In an existing repository, only what is missing is added, and the checkout stays on its branch."""
     root = Path(folder).expanduser().absolute()
     root.mkdir(parents=True, exist_ok=True)
     if new := not (root / ".git").exists():
-        git(root, "init", "--quiet", "--template=", "--initial-branch=main")
-        with (root / ".git" / "config").open("a", encoding="utf-8") as config:
-            config.write(_SETTINGS)
+        create(root)
     repo = Repository(root)
     if not git(root, "rev-parse", "--verify", "HEAD", may_fail=True):
         git(root, "commit", "--quiet", "--allow-empty", "--only", "--message", "Start Project 08")
@@ -51,7 +56,7 @@ def init(folder: FilePath) -> Path:
         repo.ignore(state_file.FILE)
         if not (root / state_file.FILE).exists():
             state_file.StateFile(root, journal).write(None)
-    for name, text in _templates().items():
+    for name, text in templates().items():
         if not (root / name).exists():
             (root / name).write_text(text, encoding="utf-8")
     if new:
@@ -92,7 +97,7 @@ def _copy_task(folder: Path, branch: str) -> None:
         (folder / spec_file.FILE).write_bytes((_FIXTURES / "workflows" / f"{branch}.toml").read_bytes())
 
 
-def _templates() -> dict[str, str]:
+def templates() -> dict[str, str]:
     drawn = _(
         "The loop's steps are research, implement and verify. Write the rules that you think it follows:"
     )

@@ -19,10 +19,7 @@ class Question(Live):
         self.question, self.variant = question, 0
         self.attempt: Attempt | None = None
         self.top, self.saved = self.w.HTML(), self.w.HTML()
-        # Sent when the box loses focus. Sending each keystroke loses text while the kernel is busy.
-        self.box = self.w.Textarea(
-            continuous_update=False, rows=8, placeholder=_("Your answer"), layout={"width": "98%"}
-        )
+        self.box = self.text_box(_("Your answer"))
         self.aids = {
             key: self.checkbox(_("I used {aid}", aid=_(name))) for key, name in assessment.AIDS.items()
         }

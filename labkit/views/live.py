@@ -49,6 +49,15 @@ class Live:
     def checkbox(self, label: str, value: bool = False) -> Any:
         return self.w.Checkbox(value, description=isolate(label).replace("`", ""), indent=False)
 
+    def text_box(self, placeholder: str = "") -> Any:
+        """It is sent when it loses focus. Sending each keystroke loses text while the kernel is busy."""
+        return self.w.Textarea(
+            continuous_update=False, rows=8, placeholder=placeholder, layout={"width": "98%"}
+        )
+
+    def line(self, placeholder: str) -> Any:
+        return self.w.Text(continuous_update=False, placeholder=placeholder)
+
     def menu(self, name: str, options: Iterable[str], value: str) -> Any:
         """A choice among code values."""
         menu = self.w.Dropdown(options=list(map(str, options)), value=str(value), description=name)

@@ -57,7 +57,7 @@ class HandIn(Live):
     def __init__(self) -> None:
         super().__init__(Page(_("Write your name, and export one file to hand in.")))
         self.name, self.result = (
-            self.w.Text(placeholder=_("Your name"), continuous_update=False),
+            self.line(_("Your name")),
             self.w.HTML(),
         )
         self.export = self.button(_("Export"), self.write, "primary")

@@ -29,7 +29,7 @@ def tab(chromium, home, tmp_path):
 def expect(chromium):
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     return expect
 
 

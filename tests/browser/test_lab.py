@@ -46,7 +46,9 @@ def test_the_first_page(tab, expect):
     # Saved, untrusted and not run: the colours are there, and no widget complains.
     expect(tab.page.get_by_text("HOLD", exact=True)).to_have_css("background-color", "rgb(255, 208, 168)")
     assert "Loading widget" not in tab.page.content()
-    expect(tab.page.get_by_text("کمی پایتون کافی است")).to_have_css("text-align", "right")
+    expect(tab.page.locator(".jp-RenderedMarkdown").get_by_text("کمی پایتون کافی است")).to_have_css(
+        "text-align", "right"
+    )
 
 
 def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, expect):
@@ -56,7 +58,9 @@ def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, ex
     tab.run_all()
     tab.page.set_viewport_size({"width": 760, "height": 900})
     board = tab.widget()
-    board.get_by_label("authority").press("ArrowUp")
+    board.get_by_label("authority").focus()
+    for key in ("Space", "ArrowUp", "Enter"):  # JupyterLab keeps the arrow keys while the menu is closed
+        tab.page.keyboard.press(key, delay=200)
     expect(board.get_by_text("SESSION_LOCAL", exact=True)).to_have_css("color", "rgb(26, 26, 26)")
     for field, value in {
         "scope": "WORKSPACE",
@@ -123,3 +127,28 @@ def test_from_an_answer_to_the_class_report(tab, language, expect, labkit, home)
     expect(report.get_by_role("row", name=name)).to_contain_text(_("needs review"))
     report.get_by_role("link", name=name).click()
     expect(report.get_by_text(answer)).to_be_visible()
+
+
+def test_project_08(tab, language, expect):
+    tab.open(f"{language}/14-explicit-graph")
+    tab.run_all()
+    tab.widget(0).locator("textarea").fill("research -> implement")
+    click(tab.widget(0), "Run the loop and compare")
+    expect(tab.widget(0)).to_contain_text("if implement lacks information → research")
+    steps = tab.widget(1)
+    before = steps.locator("img:visible").get_attribute("src")
+    click(steps, "Next step")
+    expect(steps).to_contain_text("if implement done → verify")
+    expect(steps.locator("img:visible")).not_to_have_attribute("src", before)
+    assert steps.locator("img:visible").evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
+
+    tab.open(f"{language}/16-human-approval")
+    tab.run_all()
+    human = tab.widget()
+    click(human, "Start or resume the run")
+    expect(human).to_contain_text("0912*456789")
+    human.get_by_role("textbox").last.fill("شماره را بیشتر پنهان کنید")
+    click(human, "Reject")
+    expect(human).to_contain_text("0912*****89")
+    click(human, "Approve")
+    expect(human).to_contain_text("merge → end")

@@ -32,7 +32,7 @@ def test_reset_keeps_every_old_copy(mine, labkit, name):
         mine.write_text(work)
         assert "is damaged" in copies.notices("fa")[0]
         assert labkit("reset", name)[0] == 0 and mine.read_bytes() == clean
-    assert [path.read_text() for path in sorted(mine.parent.glob("*.old-*"))] == ["{damaged", "damaged again"]
+    assert [path.read_text() for path in sorted(mine.parent.glob("*.old*"))] == ["{damaged", "damaged again"]
 
 
 def test_reset_of_an_unknown_notebook(labkit):

@@ -49,7 +49,7 @@ def canon_on(answer: object) -> None:
         given = function(answer)(ledger, day)
         right = [ledger.evidence(item).content for item in ledger.canon(day)]
         same = isinstance(given, list | tuple | set) and list(given) == right
-        expect(same, _("For `{day}` you gave `{answer}`.", day=day, answer=repr(given)))
+        expect(same, _("For `{given}` you gave `{answer}`.", given=day, answer=repr(given)))
 
 
 def context_filter(answer: object) -> None:

@@ -1,0 +1,44 @@
+"""Students solve exercises, copy cells, and run them twice and out of order."""
+
+import random
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from labkit.course.copies import notebooks
+from labkit.study import progress, solution
+
+
+def outputs(cells, tmp_path):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in cells])
+    NotebookClient(notebook, kernel_name="python3", allow_errors=True).execute(cwd=tmp_path)
+    return [
+        [out.get("data", {}).get("text/plain") or out.get("ename") or "" for out in cell.outputs]
+        for cell in notebook.cells
+    ]
+
+
+@pytest.mark.parametrize("path", notebooks("en"), ids=lambda path: path.stem)
+def test_solved_copied_and_run_again(path, tmp_path):
+    cells, exercises = [], []
+    for cell in nbformat.read(path, 4).cells:
+        if found := re.search(r'check\("([\w-]+)"', cell.source):
+            exercises.append(f"{solution(found[1]).code}\ncheck({found[1]!r}, answer)")
+            cells += [exercises[-1]] * 2
+        elif cell.cell_type == "code":
+            cells.append(cell.source)
+    again = random.Random(0).sample(cells, len(cells))
+    shown = outputs([*cells, *again], tmp_path)
+    assert all(
+        out[0].startswith("✓ Right")
+        for cell, out in zip([*cells, *again], shown, strict=True)
+        if cell in exercises
+    )
+    errors = [out[-1] for out in shown if out and re.fullmatch(r"\w*(Error|BadInput|Refused)", out[-1])]
+    # Out of order, a cell may meet a refusal that explains itself. It never meets a crash.
+    assert set(errors) <= {"BadInput", "Refused"} and not any(
+        set(out) & set(errors) for out in shown[: len(cells)]
+    )
+    assert [entry.kind for entry in progress.entries()] == ["exercise"] * len(exercises)
