@@ -54,7 +54,7 @@ def test_with_the_boundary_it_is_held_approved_superseded_and_replayed(shop, ans
     [promotion] = [event for event in shop.ledger.events() if event.kind == "promote"]
     assert (promotion.actor, promotion.data["provenance"]) == (
         OWNER,
-        f"git:{git(shop.repo, 'rev-parse', 'HEAD')}",
+        f"git:{git(shop.repo, 'rev-parse', 'HEAD^2')}",
     )
 
     shop.sign(NEW, 14)

@@ -8,12 +8,14 @@ import re
 from markdown_it import MarkdownIt
 
 _PARSER = MarkdownIt("commonmark").enable("table")
-_LEFT_TO_RIGHT = re.compile(r"(\]\([^)]*\))|`[^`]+`|(?<![\w-])\d{4}-\d\d-\d\d")
+_DIRECTIONAL = re.compile(
+    r"(?P<address>\]\([^)]*\))"
+    r"|(?P<code>`[^`]+`|(?<![\w-])\d{4}-\d\d-\d\d)"
+    r"|(?P<between_latin_words>(?<=[A-Za-z*]) ?[·،؛.:](?= [A-Za-z*]))"
+)
 
 
 def right_to_left(markdown: str, language: str) -> str:
-    # Without the mark, a Latin label and a Latin word after it would change places.
-    markdown = markdown.replace(" · ", " \u200f· ")
     lines = markdown.splitlines()
     tokens = _PARSER.parse(markdown)
     for token, inline in zip(tokens, [*tokens[1:], None], strict=True):
@@ -41,6 +43,8 @@ def right_to_left(markdown: str, language: str) -> str:
 
 def _isolate_code(line: str) -> str:
     def wrap(match: re.Match[str]) -> str:
-        return match[1] or f'<span dir="ltr">{match[0]}</span>'
+        if match["between_latin_words"]:  # or the two would be read as one phrase, from the left
+            return f"{match[0]}\u200f"
+        return match["address"] or f'<span dir="ltr">{match["code"]}</span>'
 
-    return _LEFT_TO_RIGHT.sub(wrap, line)
+    return _DIRECTIONAL.sub(wrap, line)

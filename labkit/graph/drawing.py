@@ -35,7 +35,14 @@ def mermaid(workflow: Workflow, highlight: str | Iterable[str] = ()) -> str:
     for rule in workflow.rules:
         arrow = "-.->" if rule in topology.rollbacks else "-->"
         label = f'|"{_label(rule.condition)}"|' if rule.condition else ""
-        lines += [f"{ids[rule.source]} {arrow}{label} {ids[target]}" for target in rule.targets]
+        targets = [ids[target] for target in rule.targets]
+        if len(targets) > 1 and rule in topology.rollbacks:
+            # One edge to a frame around them. An edge to each would make mermaid stagger the subtasks.
+            frame = "_".join(sorted(targets))
+            if (opening := f'subgraph {frame} [" "]') not in lines:
+                lines += [opening, *targets, "end"]
+            targets = [frame]
+        lines += [f"{ids[rule.source]} {arrow}{label} {target}" for target in targets]
     marked = [highlight] if isinstance(highlight, str) else highlight
     lines += [f"style {ids[name]} fill:#ffd54f,color:#000,stroke-width:3px" for name in marked if name in ids]
     return "\n    ".join(["flowchart TD", *lines])

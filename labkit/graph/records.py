@@ -87,7 +87,7 @@ class Request:
                 "### " + _("What happened"),
                 markdown.block("\n".join(self.happened)),
                 "### " + _("What changed"),
-                markdown.block("\n".join(self.changed)),
+                markdown.block("\n".join(self.changed)) if self.changed else "—",
                 *shown_fields(self.shown),
                 "### " + _("Why a human is needed"),
                 f"> {markdown.inline(why)}",

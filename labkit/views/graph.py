@@ -22,15 +22,15 @@ from labkit.views.page import (
     records,
     shows,
     strong,
-    typed,
 )
 from labkit.views.picture import Picture, axes, label_rows
 
 # JupyterLab's own styles for these tags ignore the page's direction.
 _PLAIN_TAGS = {
     "<code>": '<code dir="ltr">',
-    '<pre><code class="language-text">| ': '<pre dir="auto" style="white-space:pre-wrap;text-align:start">',
+    '<pre><code class="language-text">|': '<pre dir="auto" style="white-space:pre-wrap;text-align:start">\n|',
     "\n| ": "\n",
+    "\n|\n": "\n\n",
     "</code></pre>": "</pre>",
     "<h3>": '<div style="font-weight:bold;margin-top:0.8em">',
     "</h3>": "</div>",
@@ -169,7 +169,7 @@ class StepThrough(Live):
             round=step.round,
         )
         written = [
-            typed(f"{field}: {value}") for field, value in step.wrote.items() if value and field != "decision"
+            f"`{field}`: {value}" for field, value in step.wrote.items() if value and field != "decision"
         ]
         self.result.value = Page(
             paragraph(strong(title)), step.label, f"`{step.rule}`", step.why, *written

@@ -55,12 +55,11 @@ class _Writing(_Own):
             self.known = self.box.value
 
 
-class Experiment1(_Writing):
+class DrawTheLoop(_Writing):
     def __init__(self) -> None:
         super().__init__(DRAWN)
         self.compare = self.button(_("Run the loop and compare"), self.find_edges, "primary")
-        self.explicit = self.button(_("Run the graph and write graph.md"), self.run_graph)
-        self.show(self.box.add_class("labkit-code"), self.row(self.compare, self.explicit), self.result)
+        self.show(self.box.add_class("labkit-code"), self.row(self.compare), self.result)
 
     def find_edges(self) -> None:
         self.save()
@@ -71,6 +70,13 @@ class Experiment1(_Writing):
         edges = [f"`{edge}`" for edge in Project(project.own()).implicit_edges]
         found = panel(AMBER, _("Implicit edges"), *edges) if edges else panel(GREEN, _("You drew every edge"))
         self.result.value = found.html
+
+
+class Experiment1(_Own):
+    def __init__(self) -> None:
+        super().__init__()
+        self.start = self.button(_("Run the graph and write graph.md"), self.run_graph, "primary")
+        self.show(self.row(self.start), self.result)
 
     def run_graph(self) -> None:
         run = self.run(EXPLICIT, latency=LATENCY)

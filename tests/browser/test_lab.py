@@ -130,12 +130,14 @@ def test_from_an_answer_to_the_class_report(tab, language, expect, labkit, home)
 
 
 def test_project_08(tab, language, expect):
-    tab.open(f"{language}/14-explicit-graph")
+    tab.open(f"{language}/13-the-loop")
     tab.run_all()
     tab.widget(0).locator("textarea").fill("research -> implement")
     click(tab.widget(0), "Run the loop and compare")
     expect(tab.widget(0)).to_contain_text("if implement lacks information → research")
-    steps = tab.widget(1)
+    tab.open(f"{language}/14-explicit-graph")
+    tab.run_all()
+    steps = tab.widget(0)
     before = steps.locator("img:visible").get_attribute("src")
     click(steps, "Next step")
     expect(steps).to_contain_text("if implement done → verify")

@@ -1,21 +1,20 @@
 import csv
-import os
 
 from labkit import graph
 from labkit.study import progress, project
 from labkit.views.graph import StepThrough
-from labkit.views.project import Experiment1, Experiment2, Experiment3, Retrospective
+from labkit.views.project import DrawTheLoop, Experiment1, Experiment2, Experiment3, Retrospective
 
 
 def test_the_whole_project_by_buttons(home, labkit, tmp_path):
-    first, second, third, last = widgets = Experiment1(), Experiment2(), Experiment3(), Retrospective()
+    first, second, third, last = widgets = DrawTheLoop(), Experiment2(), Experiment3(), Retrospective()
     assert not home.exists()
     first.compare.click()
     assert "at least one rule" in first.result.value
     first.box.value = "research -> implement\nimplement -> verify\nif verify failed -> implement"
     first.compare.click()
     assert "if implement lacks information → research" in first.result.value
-    first.explicit.click()
+    Experiment1().start.click()
     second.compare.click()
     assert (
         "wall time" in second.result.value
@@ -61,12 +60,12 @@ def test_a_file_edited_elsewhere_is_kept():
     assert Retrospective().box.value == "from the box"
 
 
-def test_without_git_the_page_says_so_and_the_text_is_kept(monkeypatch):
-    monkeypatch.setenv("PATH", os.devnull)
-    widget = Experiment1()
+def test_without_git_the_page_says_so_and_the_text_is_kept(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    widget = DrawTheLoop()
     widget.box.value = "research -> implement"
     widget.compare.click()
-    assert "git is not installed" in widget.error.value and Experiment1().box.value == "research -> implement"
+    assert "git is not installed" in widget.error.value and DrawTheLoop().box.value == "research -> implement"
 
 
 def test_stepping_highlights_each_node_in_turn():
