@@ -18,7 +18,7 @@ PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
 def install() -> None:
-    """The stamp is written last, so an interrupted install is taken up again."""
+    """Does nothing, and needs no network, while the stamp says that these requirements are installed."""
     stamp = VENV / "labkit-installed"
     inputs = [
         os.fsencode(ROOT),
@@ -29,11 +29,11 @@ def install() -> None:
     if Path(PYTHON).exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing the course. Only this step needs the network.", flush=True)
-    # With no stamp, a package may be half written. pip's cache spares downloading it again.
-    whole = Path(PYTHON).exists() and stamp.exists()
-    stamp.unlink(missing_ok=True)
-    if not whole:
-        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
+    if not (stamp.exists() and Path(PYTHON).exists()) and Path(sys.prefix).resolve() != VENV:
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    # An interrupted install may have left a package half written. pip's cache spares a second download.
+    repair = ["--ignore-installed"] if stamp.exists() and stamp.read_text() == "unfinished" else []
+    stamp.write_text("unfinished")
     pip = [
         PYTHON,
         "-m",
@@ -45,7 +45,9 @@ def install() -> None:
         "--timeout",
         "60",
     ]
-    if subprocess.run([*pip, "--no-deps", "--no-compile", "-r", "requirements.txt"], cwd=ROOT).returncode:
+    if subprocess.run(
+        [*pip, *repair, "--no-deps", "--no-compile", "-r", "requirements.txt"], cwd=ROOT
+    ).returncode:
         sys.exit("The install did not finish. Run the same command again: finished downloads are kept.")
     stamp.write_text(wanted)
 
@@ -72,7 +74,7 @@ def main(arguments: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         return test(arguments[1:])
-    if not arguments or (arguments[0].startswith("--") and not has_command(arguments)):
+    if not arguments or arguments[0].startswith(("--lang", "--port", "--no-browser")):
         arguments = ["start", *arguments]
     with subprocess.Popen([PYTHON, "-P", "-m", "labkit", *arguments]) as labkit:
         while True:
@@ -80,12 +82,6 @@ def main(arguments: list[str]) -> int:
                 return labkit.wait()
             except KeyboardInterrupt:
                 continue  # it got the same Ctrl+C, and JupyterLab asks before it stops
-
-
-def has_command(arguments: list[str]) -> bool:
-    return arguments[0] == "--help" or (
-        arguments[0] == "--lang" and len(arguments) > 2 and arguments[2][0] != "-"
-    )
 
 
 if __name__ == "__main__":

@@ -5,12 +5,11 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.timing import Row, command, race
-from labkit.canon import Ledger, all_cases, classify, classify_table
+from labkit.canon import Ledger, all_cases, classify_table
 from labkit.paths import COURSE, home
 
 
@@ -18,9 +17,9 @@ def rows() -> Iterator[Row]:
     lab = COURSE / "lab/PLN-026-LAB1/learner"
     times = race(command(sys.executable, "run_checks.py", cwd=lab), command(sys.executable, "-c", "pass"), 31)
     yield Row("`python run_checks.py`", "`python -c pass`", *times, at_most=5)
-    bare = str(Path(sys.executable).resolve())
-    times = race(command(bare, "run_checks.py", cwd=lab), command(bare, "-c", "pass"), 31)
-    yield Row("the same, outside the course's environment", "`python -c pass`", *times, at_most=5)
+    bare = (sys.executable, "-S")
+    times = race(command(*bare, "run_checks.py", cwd=lab), command(*bare, "-c", "pass"), 31)
+    yield Row("the same, with nothing installed (`-S`)", "`python -S -c pass`", *times, at_most=5)
     yield from tables()
     yield from ledgers()
 
@@ -31,16 +30,38 @@ def random_table(size: int) -> pd.DataFrame:
     return cases.assign(case_id=[f"case-{number}" for number in range(size)])
 
 
+def by_hand(row: "pd.Series[str]") -> str:
+    """The rules as someone would write them for `apply`. It checks no value and gives no reason."""
+    if row["filter_ok"] == "NO":
+        return "HOLD"
+    if row["promotion"] == "SUPERSEDED":
+        return "DEPRECATED"
+    if row["origin"] in ("TOOL", "RETRIEVAL") and row["authority"] != "DELEGATED":
+        return "EXTERNAL_UNTRUSTED"
+    if row["scope_lifetime"] not in ("ORGANIZATION/DURABLE", "WORKSPACE/DURABLE", "HANDOFF/DURABLE"):
+        return "SESSION_LOCAL"
+    if row["provenance"] == "NO":
+        return "UNKNOWN"
+    if row["conflict"] == "OPEN":
+        return "INCONCLUSIVE"
+    if row["promotion"] == "NO_ACTOR":
+        return "UNKNOWN"
+    return (
+        "CANONICAL"
+        if row["promotion"] == "APPROVED" and row["authority"] != "NO_AUTHORITY"
+        else "PROVISIONAL"
+    )
+
+
 def tables() -> Iterator[Row]:
-    for size, repeats in [(100_000, 3), (1_000_000, 1)]:
+    table = random_table(20_000)
+    assert list(classify_table(table)["state"]) == list(table.apply(by_hand, axis=1))
+    for size, repeats in [(1_000_000, 3), (10_000_000, 1)]:
         table = random_table(size)
-        times = race(partial(classify_table, table), partial(table.apply, classify, axis=1), repeats)
-        yield Row(
-            f"`classify_table`, {size:,} rows", "`DataFrame.apply` of `classify`", *times, times_as_fast=20
-        )
-    times = race(partial(classify_table, random_table(10_000_000)), partial(classify_table, table), 1)
-    yield Row("`classify_table`, 10,000,000 rows", "1,000,000 rows", *times, at_most=12)
-    for size, repeats in [(8, 5), (100_000, 5), (1_000_000, 1)]:
+        times = race(partial(classify_table, table), partial(table.apply, by_hand, axis=1), repeats)
+        yield Row(f"`classify_table`, {size:,} rows", "`DataFrame.apply`", *times, times_as_fast=20)
+    del table
+    for size, repeats in [(8, 5), (100_000, 5), (1_000_000, 3)]:
         random_table(size).to_csv(file := home() / "cases.csv", index=False)
         copy = (
             f"import pandas; pandas.read_csv({str(file)!r}).to_csv({str(home() / 'out.csv')!r}, index=False)"

@@ -1,6 +1,7 @@
-"""From a click in Chromium until its result is in the page."""
+"""From a click in Chromium until its result is painted."""
 
 from collections.abc import Iterator
+from random import random
 from statistics import median
 from typing import Any
 
@@ -32,7 +33,7 @@ from labkit.views.graph import StepThrough
 StepThrough(graph.run(scratch("p08-explicit-graph")))""",
 ]
 
-# Acts on a control, and gives the milliseconds until the widget's text has changed and been laid out.
+# Acts on a control, and gives the milliseconds until the widget's text has changed and been painted.
 _TIMED = """(control, act) => new Promise(done => {
     const widget = control.closest('.labkit');
     const texts = () => widget.querySelectorAll('.widget-html-content, div.widget-label');
@@ -41,8 +42,7 @@ _TIMED = """(control, act) => new Promise(done => {
     const watcher = new MutationObserver(() => {
         if (shown() === before) return;
         watcher.disconnect();
-        widget.offsetHeight;
-        done(performance.now() - start);
+        requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     });
     watcher.observe(widget, {subtree: true, childList: true, characterData: true});
     if (act === 'click') control.click();
@@ -68,10 +68,10 @@ def rows() -> Iterator[Row]:
         samples: dict[str, list[float]] = {}
 
         def time(name: str, control: Any, act: str = "click") -> None:
-            tab.page.wait_for_timeout(150)
+            tab.page.wait_for_timeout(100 + 50 * random())  # so that clicks fall anywhere within a frame
             samples.setdefault(name, []).append(control.evaluate(_TIMED, act) / 1000)
 
-        for _ in range(15):
+        for _ in range(21):
             time("", tab.widget(0).locator("button"))
             time("flip a gate", tab.widget(1).locator("select").first, "choose")
             time("move the date slider", tab.widget(2).get_by_role("slider"), "ArrowRight")

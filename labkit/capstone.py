@@ -105,8 +105,13 @@ class Shop:
     def boundary(self, context: Context) -> Reply:
         """Work may start from canon, or from an item that lacks nothing but its promotion."""
         item = context.state["requirement"]
-        if self.ledger.explain(item).repair in ({}, {"promotion": "APPROVED"}):
+        found = self.ledger.explain(item)
+        open_gates = [gate for gate, closed in found.gates.items() if not closed]
+        if open_gates in ([], ["promotion"]) and found.state != "DEPRECATED":
             return Reply("clear")
+        return self._send_to_owner(item)
+
+    def _send_to_owner(self, item: str) -> Reply:
         policy = self._newest(Origin.SIGNED_POLICY_DOC)
         if policy != item and policy not in self.ledger.evidence(item).conflicts_with:
             self.ledger.open_conflict(item, policy, owner=OWNER, actor="boundary")

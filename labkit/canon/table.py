@@ -59,19 +59,19 @@ def classify_rows(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Verdict]
     if not header:
         names = ", ".join(("case_id", *COLUMNS))
         raise BadInput(_("No row names the columns `{columns}`. Add a header row.", columns=names))
-    verdicts: dict[tuple[str, ...], Verdict] = {}
+    verdicts: dict[str, Verdict] = {}
     try:
         id_position, *positions = _positions(header, ("case_id", *COLUMNS))
         gates, width = itemgetter(*positions), max(id_position, *positions) + 1
         for number, row in numbered:  # noqa: B007 (the error below names it)
             if len(row) < width:
                 row = [*row, *[""] * width]
-            verdict = verdicts.get(cells := gates(row))
+            verdict = verdicts.get(key := "\0".join(cells := gates(row)))  # one string is quicker to look up
             if verdict is None:
                 if not "".join(row).strip(" \t\xa0-:") or row == header:  # blank, a ruled line, or a new page
                     continue
                 values = (v for pair in zip(COLUMNS, cells, strict=True) for v in read_cell(*pair).values())
-                verdict = verdicts[cells] = deciding_rule(Case._make(values)).verdict
+                verdict = verdicts[key] = deciding_rule(Case._make(values)).verdict
             if not (case_id := row[id_position].strip()):
                 raise BadInput(_("It must be text, and not empty."), _("column `{column}`", column="case_id"))
             yield case_id, verdict

@@ -8,7 +8,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from labkit.commands import Commands
+from labkit.commands import Commands, in_bulk
 from labkit.errors import BadInput, Exit
 from labkit.i18n import _
 
@@ -25,17 +25,18 @@ def register(commands: Commands) -> None:
     command.set_defaults(run=run)
 
 
+@in_bulk()
 def run(args: Namespace) -> Exit:
     from labkit.spreadsheet import as_text
     from labkit.text import aligned
 
     verdicts = _verdicts(args.file)  # all of them first: a bad row must not leave half an answer
     if args.format == "csv":
-        if not sys.stdout.isatty() and not all(case_id.isascii() for case_id, _verdict in verdicts):
-            sys.stdout.write("\ufeff")  # or Excel misreads Persian ids
         writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-        writer.writerows([HEADER, *((as_text(case_id), *verdict) for case_id, verdict in verdicts)])
-        sys.stdout.write(text.getvalue())
+        writer.writerow(HEADER)
+        writer.writerows((as_text(case_id), state, reason) for case_id, (state, reason) in verdicts)
+        plain = (written := text.getvalue()).isascii() or sys.stdout.isatty()
+        sys.stdout.write(written if plain else "\ufeff" + written)  # or Excel misreads Persian ids
         return Exit.DONE
     rows = [(case_id, *verdict) for case_id, verdict in verdicts]
     if args.format == "json":

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from labkit.commands import Commands
+from labkit.commands import Commands, in_bulk
 from labkit.errors import BadInput, Exit
 from labkit.i18n import _
 
@@ -57,6 +57,7 @@ def restore(args: Namespace) -> Exit:
     return Exit.DONE
 
 
+@in_bulk()
 def report(args: Namespace) -> Exit:
     from labkit.files import write_whole
     from labkit.study import progress

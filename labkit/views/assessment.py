@@ -39,8 +39,9 @@ class Question(Live):
             "mark": self.w.VBox([*self.ticks.values(), self.row(self.got_it, self.needs_review)]),
             "done": self.row(self.again),
         }
-        self.stage, self.draft = "", ""
-        self.show()
+        self.stage, self.draft = "write", ""
+        self.stages["mark"].layout.display = self.stages["done"].layout.display = "none"
+        self.show(self.top, *self.stages.values())
         self.guard(self.refresh)()
         self.box.observe(self.guard(self.save_draft), "value")
 
@@ -67,7 +68,8 @@ class Question(Live):
             page, *([folded(_("All that you have written"), *kept)] if earlier or work.attempts else [])
         ).html
         self.stage = stage
-        self.show(self.top, self.stages[stage])
+        for name, controls in self.stages.items():  # hiding them is far quicker than building them again
+            controls.layout.display = None if name == stage else "none"
         for tick in self.ticks.values():
             tick.value = False
 

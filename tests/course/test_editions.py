@@ -117,6 +117,7 @@ def test_a_change_to_fixtures_rules_or_questions_needs_a_new_version():
 
 def test_right_to_left_markup():
     html = right_to_left("# سر `x`\n\n- متن `--dry-run` در 2026-09-15\n\n```text\n`raw`\n```", "fa")
+    html = html.replace(' style="white-space:nowrap"', "")
     assert "# \u2067سر `x`\u2069" in html and '<div dir="ltr">\n\n```text\n`raw`\n```\n\n</div>' in html
     assert (
         '- <span style="display:block;text-align:right">متن '

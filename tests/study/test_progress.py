@@ -24,6 +24,10 @@ def answer(widget, text, mark=None):
         getattr(widget, mark).click()
 
 
+def visible(widget):
+    return [name for name, controls in widget.stages.items() if controls.layout.display is None]
+
+
 def marked(question, got_it, days=0, met=()):
     at = DAY + timedelta(days)
     assessment.mark(assessment.commit(question, 0, "text", [], at), met, got_it, at)
@@ -49,17 +53,14 @@ def test_the_questions_cover_the_rubric_once():
 
 def test_criteria_appear_only_after_the_commit():
     widget = Question("Q2")
-    assert widget.stages["mark"] not in widget.widget.children
+    assert visible(widget) == ["write"]
     widget.needs_review.click()
     answer(widget, "  ")
     assert "Write your answer first" in widget.error.value and widget.stage == "write"
     widget.aids["notes"].value = True
     answer(widget, "mine")
     widget.commit.click()
-    assert (
-        widget.stages["mark"] in widget.widget.children
-        and widget.stages["write"] not in widget.widget.children
-    )
+    assert visible(widget) == ["mark"]
     [attempt] = assessment.work(progress.entries())["Q2"].attempts
     assert (attempt.answer.data["text"], attempt.answer.data["aids"], attempt.marks) == (
         "mine",
