@@ -1,4 +1,4 @@
-"""labkit start, reset, verify and html"""
+"""labkit start, copy, reset, verify and html"""
 
 from argparse import Namespace
 from pathlib import Path
@@ -15,6 +15,8 @@ def register(commands: Commands) -> None:
     command.add_argument("--port", type=int, metavar="N")
     command.set_defaults(run=start)
 
+    commands.add_parser("copy", help="copy missing notebooks home, and open nothing").set_defaults(run=copy)
+
     command = commands.add_parser("reset", help="a clean copy of a notebook, with the old one kept")
     command.add_argument("notebook", help="such as 03, or en/03-authority")
     command.set_defaults(run=reset)
@@ -30,11 +32,18 @@ def start(args: Namespace) -> Exit:
     from labkit.course import copies
     from labkit.course.jupyter import open_lab
 
+    copy(args)
+    open_lab(copies.copy_of(copies.notebooks(_edition(args))[0]), browser=not args.no_browser, port=args.port)
+    return Exit.DONE
+
+
+def copy(args: Namespace) -> Exit:
+    from labkit.course import copies
+
     copies.copy_missing()
     if (language := _edition(args)) != _edition(Namespace()):
         (home() / ".language").write_text(language, encoding="utf-8")
     print(_("Your work is in `{folder}`.", folder=home()), *copies.notices(language), sep="\n", flush=True)
-    open_lab(copies.copy_of(copies.notebooks(language)[0]), browser=not args.no_browser, port=args.port)
     return Exit.DONE
 
 

@@ -41,11 +41,11 @@ def review(args: Namespace) -> Exit:
 
 
 def export(args: Namespace) -> Exit:
-    from labkit.paths import home
+    from labkit.paths import make_home
     from labkit.study import handin
 
     name = getpass.getuser() if args.name is None else args.name
-    handin.export(name, path := args.output or home() / handin.file_name(name))
+    handin.export(name, path := args.output or make_home() / handin.file_name(name))
     print(_("Hand in this file: `{file}`", file=path))
     return Exit.DONE
 

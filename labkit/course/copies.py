@@ -6,7 +6,7 @@ from pathlib import Path
 from labkit.errors import BadInput, not_one_of
 from labkit.files import keep_aside, write_whole
 from labkit.i18n import LANGUAGES, _
-from labkit.paths import COURSE, home
+from labkit.paths import COURSE, home, make_home
 
 
 def notebooks(language: str) -> list[Path]:
@@ -18,6 +18,7 @@ def copy_of(original: Path) -> Path:
 
 
 def copy_missing() -> None:
+    make_home()
     lab = [path for path in (COURSE / "lab").rglob("*") if path.suffix in (".py", ".md", ".json")]
     for original in [*(path for language in LANGUAGES for path in notebooks(language)), *lab]:
         if not copy_of(original).exists():
@@ -51,6 +52,7 @@ def reset(name: str, language: str) -> tuple[Path, Path | None]:
     matches = [path for stem, path in originals.items() if typed.stem.zfill(2) in (stem, stem[:2], stem[3:])]
     if not matches:
         raise BadInput(not_one_of(name, originals))
+    make_home()
     copy = copy_of(matches[0])
     kept = keep_aside(copy) if copy.exists() else None
     write_whole(copy, matches[0].read_bytes())

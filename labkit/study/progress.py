@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from labkit.paths import home
+from labkit.paths import home, make_home
 from labkit.sqlite import Database
 
 FORMAT = 1
@@ -67,7 +67,7 @@ def record(kind: str, subject: str, at: datetime, *, once: bool = False, **data:
 
 def add(new: Iterable[Entry]) -> int:
     """Store the entries that are not there yet, all or none, and say how many those were."""
-    home().mkdir(parents=True, exist_ok=True)
+    make_home()
     with _open() as db, db.transaction():
         for entry in new:
             stamp = entry.at.astimezone(UTC).isoformat(timespec="microseconds")

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from labkit import graph
-from labkit.paths import home
+from labkit.paths import home, make_home
 from labkit.study import progress
 from labkit.text import FilePath
 
@@ -31,6 +31,7 @@ def own_folder() -> Path:
 def own(branch: str | None = None) -> Path:
     """The student's repository, made if it is missing."""
     if not (own_folder() / "state.md").exists():
+        make_home()
         graph.init(own_folder())
     if branch:
         graph.switch(own_folder(), branch)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from labkit.i18n import _
-from labkit.paths import home
+from labkit.paths import make_home
 from labkit.study import assessment, handin, progress
 from labkit.study.progress import Entry
 from labkit.study.review import overview
@@ -64,7 +64,7 @@ class HandIn(Live):
         self.show(self.row(self.name, self.export), self.result)
 
     def write(self) -> None:
-        handin.export(self.name.value, path := home() / handin.file_name(self.name.value))
+        handin.export(self.name.value, path := make_home() / handin.file_name(self.name.value))
         self.result.value = panel(GREEN, _("Exported"), _("Hand in this file: `{file}`", file=path)).html
 
 

@@ -8,6 +8,7 @@ from labkit.graph import Request, Run
 from labkit.graph.project import Project
 from labkit.graph.starter import DRAWN, EXPLICIT, HUMAN, LOOP, PARALLEL, RETROSPECTIVE, templates
 from labkit.i18n import _
+from labkit.paths import make_home
 from labkit.study import project
 from labkit.text import MB, read_text
 from labkit.views.graph import plot_runs, request_view, run_view, summary_view
@@ -51,6 +52,7 @@ class _Writing(_Own):
         if self.box.value != self.known:
             if self._on_disk() != self.known:  # it was edited elsewhere meanwhile
                 keep_aside(self.path)
+            make_home()
             write_whole(self.path, self.box.value.encode())
             self.known = self.box.value
 

@@ -1,5 +1,6 @@
 """A student's copies are theirs: nothing that labkit does loses them."""
 
+import os
 import re
 
 import pytest
@@ -58,3 +59,14 @@ def test_the_static_pages_need_nothing_else(labkit, tmp_path):
     assert "EXTERNAL_UNTRUSTED" in (tmp_path / "site/fa/06-baseline-and-shortcuts.html").read_text(
         encoding="utf-8"
     )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+@pytest.mark.parametrize("command", [["copy"], ["reset", "03"], ["export"]])
+def test_the_home_is_private(home, labkit, command):
+    assert labkit(*command)[0] == 0 and home.stat().st_mode & 0o077 == 0
+
+
+def test_the_last_language_is_remembered(labkit):
+    labkit("copy", "--lang", "en")
+    assert "/en/" in labkit("reset", "03")[1].replace("\\", "/")
