@@ -1,0 +1,112 @@
+"""The commands, examples, tables and links of the docs. tests/graph/test_manual.py covers workflows.md."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from labkit.canon import RULES, all_cases
+from labkit.cli import parser
+from labkit.paths import COURSE
+from labkit.study import checks
+
+PAGES = [*COURSE.glob("*.md"), *COURSE.glob("docs/*.md"), *COURSE.glob("lab/*/*/*.md")]
+
+
+def text(page):
+    return (COURSE / page).read_text(encoding="utf-8")
+
+
+def examples(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", text(page))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page, "sh") and page.name != "workflows.md"],
+    ids=lambda page: page.relative_to(COURSE).as_posix(),
+)
+def test_the_commands(page, tmp_path, labkit):
+    """In a copy of the course. Those that serve or run this suite are run by the browser tests and by CI."""
+    for folder in ("labkit", "fixtures", "assessment", "lab", "notebooks", "benchmarks"):
+        shutil.copytree(COURSE / folder, tmp_path / folder)
+    labkit("export", "-o", tmp_path / "hand-ins/one.json")
+    cwd = tmp_path / page.parent.relative_to(COURSE) if "lab" in page.parts else tmp_path
+    for line in "".join(examples(page, "sh")).splitlines():
+        words = shlex.split(re.sub(r"^(labkit|python start\.py)", "python -m labkit", line), comments=True)[
+            1:
+        ]
+        if words in (["-m", "labkit", "test"], ["-m", "labkit", "verify"], ["-m", "benchmarks"]):
+            continue
+        if words[:2] == ["-m", "labkit"] and "".join(words[2:3])[:2] in ("", "--"):
+            assert parser().parse_args(["start", *words[2:]]).run.__name__ == "start"
+            continue
+        done = subprocess.run([sys.executable, *words], cwd=cwd, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, (line, done.stderr)
+
+
+def test_the_python(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = examples("docs/api.md", "python")
+    assert len(blocks) == 4 and all("assert " in block for block in blocks)
+    for block in blocks:
+        exec(block, {})
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+def test_the_example_files(kind, labkit, tmp_path):
+    (path := tmp_path / f"example.{kind}").write_text(*examples("docs/formats.md", kind))
+    [row] = json.loads(labkit("classify", path, "--format", "json")[1])
+    assert (row["case_id"], row["state"]) == ("007", "CANONICAL")
+
+
+def test_the_example_exercise(monkeypatch):
+    monkeypatch.setattr(checks, "exercises", lambda: tomllib.loads(*examples("docs/instructors.md", "toml")))
+    assert [checks.check("late-draft", answer).status for answer in ("UNKNOWN", "HOLD")] == ["right", "wrong"]
+
+
+def test_the_ci_workflow_runs_the_readmes_test_command():
+    last = yaml.safe_load(*examples("docs/instructors.md", "yaml"))["jobs"]["test"]["steps"][-1]["run"]
+    assert last in text("README.md") and last in text(".ci/run")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="JupyterHub does not run on Windows")
+def test_the_hubs_command_copies_the_course_and_starts_there(tmp_path, monkeypatch):
+    exec(
+        *examples("docs/instructors.md", "py"),
+        {"c": (c := SimpleNamespace(Spawner=SimpleNamespace(env_keep=[])))},
+    )
+    (stand_in := tmp_path / "jupyterhub-singleuser").write_text('#!/bin/sh\nls "$1"')
+    stand_in.chmod(0o755)
+    monkeypatch.delenv("LABKIT_HOME")
+    path = os.pathsep.join([str(tmp_path), sys.prefix + "/bin", os.defpath])
+    notebook = c.Spawner.default_url.removeprefix("/lab/tree/")
+    assert (
+        subprocess.run([*c.Spawner.cmd, notebook], env={"HOME": str(tmp_path), "PATH": path}).returncode == 0
+    )
+
+
+def test_the_api_page_has_the_rules_and_every_command():
+    api = text("docs/api.md")
+    for number, rule in enumerate(RULES, 1):
+        assert f"| {number} | {rule.when} | `{rule.state}` | `{rule.reason}` | {rule.section} |" in api
+    assert f"{len(all_cases()):,} cases" in api
+    assert [
+        name for name in parser()._subparsers._group_actions[0].choices if f"`labkit {name}" not in api
+    ] == []
+
+
+def test_links_lead_somewhere_and_the_map_names_real_tests():
+    for page in PAGES:
+        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text(page)):
+            assert (page.parent / link).exists(), (page, link)
+    named = re.findall(r"`(tests/\S+)::(\w+)`", text("docs/instructors.md"))
+    assert len(named) >= 30 and [name for file, name in named if f"def {name}(" not in text(file)] == []
