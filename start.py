@@ -5,8 +5,11 @@ python start.py test          run every check
 python start.py COMMAND ...   any other labkit command, such as `review` or `graph run`
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -74,7 +77,7 @@ def main(arguments: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         return test(arguments[1:])
-    if not arguments or arguments[0].startswith(("--lang", "--port", "--no-browser")):
+    if not re.sub(r"--(lang|port)[ =]\S+|--no-browser", "", " ".join(arguments)).strip():
         arguments = ["start", *arguments]
     with subprocess.Popen([PYTHON, "-P", "-m", "labkit", *arguments]) as labkit:
         while True:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from agents import HandoffInputData, ItemHelpers
+from agents import HandoffInputData
 from agents.result import RunResultBase
 
 from labkit.canon import Ledger, content_hash, hand_off
@@ -27,18 +27,20 @@ def transcript(items: str | Iterable[Mapping[str, Any]]) -> list[dict[str, str]]
     return rows
 
 
-def record_run(ledger: Ledger, result: RunResultBase, run: str) -> list[str]:
-    """Record a run's input and all that it produced, and return the items' ids.
+def record_run(
+    ledger: Ledger, run: str, asked: str | Iterable[Mapping[str, Any]], result: RunResultBase
+) -> list[str]:
+    """Record what a run was asked and all that it produced, and return the items' ids.
 
-    `run` says where an auditor can find the run, and becomes the items' provenance. No role confers
-    authority, since a filter can rewrite roles: every item starts with none, for this session only.
+    `run` says where an auditor can find the run, and becomes the items' provenance. `asked` is what you
+    gave the runner: `result.input` is no use, since a handoff's filter replaces it. Every item starts with
+    no authority, for this session only.
     """
     origins = {"assistant": Origin.AGENT_OUTPUT, "tool": Origin.TOOL, "retrieval": Origin.RETRIEVAL}
-    items: list[Any] = [*ItemHelpers.input_to_new_input_list(result.input)]
-    items += [item.to_input_item() for item in result.new_items if item.type not in _NOT_CONTENT]
+    items: list[Any] = [item.to_input_item() for item in result.new_items if item.type not in _NOT_CONTENT]
     ids = []
     with ledger.transaction():
-        for row in transcript(items):
+        for row in transcript(asked) + transcript(items):
             name = f"{run}/{row['role']}-{content_hash(row['call_id'] + ' ' + row['text'])[-8:]}"
             origin, source = origins.get(row["role"], Origin.USER), f"{run}#{row['call_id'] or row['role']}"
             ids.append(ledger.record(name, row["text"], origin=origin, provenance=source, actor=run).item)

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import TextIO
 
@@ -11,22 +11,26 @@ from labkit.errors import BadInput
 from labkit.i18n import _
 from labkit.text import check_size, line, read_bytes, read_text
 
-_LINES_SEARCHED_FOR_HEADER = 1000
+HEADER_WITHIN = 1000  # rows
+
+Fit = Callable[[Sequence[str]], float]  # from 0 to 1: how much a row looks like the header
 
 
-def read_rows(path: Path, limit: int, is_header: Callable[[Sequence[str]], bool]) -> Iterable[Sequence[str]]:
+def read_rows(path: Path, limit: int, header_fit: Fit) -> Iterable[Sequence[str]]:
     """The rows of a workbook or a text table, as text. The header tells which sheet or separator is meant."""
     if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _workbook_rows(path, limit, is_header)
+        return _workbook_rows(path, limit, header_fit)
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise BadInput(_("Save it as xlsx or as CSV UTF-8."), f"`{path}`")
     text = io.StringIO(read_text(path, limit))
-    for first in islice(text, _LINES_SEARCHED_FOR_HEADER):
-        for separator in "\t,;|،؛ ":
-            if is_header(first.replace('"', "").split(separator)):
-                text.seek(0)
-                return _text_rows(text, separator)
-    return []
+    best, separator = 0.0, ""
+    for first, candidate in product(islice(text, HEADER_WITHIN), "\t,;|،؛ "):
+        if (fit := header_fit(first.replace('"', "").split(candidate))) > best:
+            best, separator = fit, candidate
+        if best == 1:
+            break
+    text.seek(0)
+    return _text_rows(text, separator) if separator else []
 
 
 def _text_rows(text: TextIO, separator: str) -> Iterator[list[str]]:
@@ -40,7 +44,7 @@ def _text_rows(text: TextIO, separator: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _workbook_rows(path: Path, limit: int, is_header: Callable[[Sequence[str]], bool]) -> list[list[str]]:
+def _workbook_rows(path: Path, limit: int, header_fit: Fit) -> list[list[str]]:
     from zipfile import BadZipFile, ZipFile
 
     from openpyxl import load_workbook
@@ -52,7 +56,7 @@ def _workbook_rows(path: Path, limit: int, is_header: Callable[[Sequence[str]], 
         for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some writers store a wrong size
             rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows()]
-            if any(map(is_header, rows[:_LINES_SEARCHED_FOR_HEADER])):
+            if any(map(header_fit, rows[:HEADER_WITHIN])):
                 tables[sheet.title] = rows
     except (BadZipFile, KeyError, OSError, SyntaxError) as error:
         raise BadInput(

@@ -157,8 +157,8 @@ def test_role_rewrite():
 
 
 def test_a_recorded_run_has_origins_and_provenance_and_no_canon():
-    ledger, result = shop(), run(agents(remove_all_tools)[0])
-    ids = record_run(ledger, result, "run-1")
+    ledger, result = shop(), run(agents(declared_only(shop(), [NEW]))[0])
+    ids = record_run(ledger, "run-1", "question", result)
     found = [ledger.evidence(item) for item in ids]
     assert [(e.source_origin, e.content, e.provenance_ref) for e in found] == [
         ("USER", "question", "run-1#user"),
@@ -167,7 +167,11 @@ def test_a_recorded_run_has_origins_and_provenance_and_no_canon():
         ("AGENT_OUTPUT", "done", "run-1#assistant"),
     ]
     head = ledger.head
-    assert (record_run(ledger, result, "run-1"), ledger.head, ledger.canon()) == (ids, head, [NEW])
+    assert (record_run(ledger, "run-1", "question", result), ledger.head, ledger.canon()) == (
+        ids,
+        head,
+        [NEW],
+    )
 
 
 def test_the_declared_filter_passes_its_subset_with_the_verdicts_of_that_moment():

@@ -56,7 +56,7 @@ class Event:
 
 
 def moment(when: When, time_of_day: time) -> datetime:
-    """`when` in UTC. A bare date gets `time_of_day`, and a time with no zone is UTC."""
+    """`when` in UTC. A bare date gets `time_of_day`, and a time with no zone is local."""
     if isinstance(when, str):
         typed = fold(when).upper().replace("/", "-")
         with suppress(ValueError):
@@ -64,8 +64,8 @@ def moment(when: When, time_of_day: time) -> datetime:
     if not isinstance(when, date) or when.year < 1900:  # 1405 is a Solar Hijri year
         raise BadInput(_("`{when}` is not a Gregorian date. Write it like `2026-09-15`.", when=when))
     if not isinstance(when, datetime):
-        when = datetime.combine(when, time_of_day)
-    return when.astimezone(UTC) if when.tzinfo else when.replace(tzinfo=UTC)
+        when = datetime.combine(when, time_of_day, UTC)
+    return when.astimezone(UTC)
 
 
 class EventLog:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 from labkit.canon.cases import Case, Conflict, Promotion, Scope, Word, as_name
@@ -116,11 +117,16 @@ def _related(items: list[Evidence], promoters: Promoters) -> list[Evidence]:
         if difference := first_difference(texts.setdefault(item.canon_item_id, item.content), item.content):
             raise BadInput(_("One id has two texts.") + " " + difference, f"`{item.canon_item_id}`")
 
+    for item in items:
+        for name in filter(None, (item.supersedes_ref, *item.conflicts_with)):
+            if name not in texts:  # a mistyped id would leave both rules in force
+                message = _(
+                    "No item has the id `{name}`. Correct it, or add that item to `related`.", name=name
+                )
+                raise BadInput(message, f"`{item.canon_item_id}`")
+
     standing = [stands(item, promoters) for item in items]
-    replacers = defaultdict(set)
-    for item, earned in zip(items, standing, strict=True):
-        if earned and item.supersedes_ref:
-            replacers[item.supersedes_ref].add(item.promotion_authority)
+    replacers = _replacers(items, standing)
     items = [
         item._replace(promotion_state=Promotion.SUPERSEDED)
         if item.promotion_state is Promotion.APPROVED
@@ -142,3 +148,16 @@ def _related(items: list[Evidence], promoters: Promoters) -> list[Evidence]:
         else item
         for item in items
     ]
+
+
+def _replacers(items: list[Evidence], standing: list[bool]) -> dict[str, set[str]]:
+    """For each id, who promoted the items that have earned canon and supersede it, directly or not."""
+    older, replacers = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    for item in items:
+        older[item.canon_item_id].update(filter(None, [item.supersedes_ref]))
+    queue = [(item.supersedes_ref, item.promotion_authority) for item in compress(items, standing)]
+    for name, actor in queue:
+        if actor not in replacers[name]:
+            replacers[name].add(actor)
+            queue += [(earlier, actor) for earlier in older[name]]
+    return replacers

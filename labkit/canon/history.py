@@ -19,6 +19,7 @@ class Item:
     events: list[Event]
     open_conflicts: dict[str, str] = field(default_factory=dict)  # the other item, and the owner
     successors: list[str] = field(default_factory=list)
+    predecessors: list[str] = field(default_factory=list)
     had_conflict: bool = False
 
     @property
@@ -39,7 +40,7 @@ class History:
     def evidence(self, item_id: str) -> Evidence:
         item = self[item_id]
         evidence = item.evidence._replace(conflicts_with=tuple(item.open_conflicts))
-        if item.promoted and any(map(self._stands, item.successors)):
+        if item.promoted and any(map(self._stands, self._successors(item_id))):
             evidence = evidence._replace(promotion_state=Promotion.SUPERSEDED)
         if item.open_conflicts and (not self._stands(item_id) or any(map(self._stands, item.open_conflicts))):
             return evidence._replace(conflict_state=Conflict.OPEN)
@@ -53,9 +54,26 @@ class History:
         """Its events in words, with the promotions of the items that challenge or replace it."""
         item = self[item_id]
         events = list(item.events)
-        for other in {*item.successors, *item.open_conflicts}:
+        for other in {*self._successors(item_id), *item.open_conflicts}:
             events += [event for event in self[other].events if event.kind == "promote"]
         return tuple(map(str, sorted(events, key=lambda event: event.seq)))
+
+    def displaced_by(self, item_id: str) -> list[Evidence]:
+        """The promoted items, still in force, that would give way if this one earned canon."""
+        earlier = map(self.evidence, self._reach(item_id, lambda item: item.predecessors))
+        return [evidence for evidence in earlier if evidence.promotion_state is Promotion.APPROVED]
+
+    def _successors(self, item_id: str) -> list[str]:
+        return self._reach(item_id, lambda item: item.successors)
+
+    def _reach(self, start: str, links: Callable[[Item], list[str]]) -> list[str]:
+        """Along the links, through items that never earned canon, as far as the first that did."""
+        seen, queue = {start}, [start]
+        for name in queue:
+            if name == start or not self._stands(name):
+                queue += (new := [other for other in dict.fromkeys(links(self[name])) if other not in seen])
+                seen.update(new)
+        return queue[1:]
 
     def _stands(self, item_id: str) -> bool:
         return stands(self[item_id].evidence, self.promoters)
@@ -96,7 +114,7 @@ def _fold(item_id: str, events: list[Event]) -> Item | None:
             evidence = evidence._replace(resolved_by=event.actor)
         elif event.item == item_id:
             evidence = evidence._replace(supersedes_ref=neighbour)
-        if event.kind in ("resolve", "supersede") and event.other == item_id:
-            item.successors.append(neighbour)
+        if event.kind in ("resolve", "supersede"):
+            (item.successors if event.other == item_id else item.predecessors).append(neighbour)
     item.evidence = evidence._replace(delegated_by=delegations.get(evidence.scope, ""))
     return item

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, time
 from typing import Self
 
 from labkit.canon.cases import LOCAL_SCOPES, Authority, Lifetime, Origin, Scope
@@ -65,7 +65,9 @@ class Ledger:
         at: When | None = None,
     ) -> Event:
         """Note that an item exists. Recording the very same item again changes nothing."""
-        _require(item=item, content=content, actor=actor)
+        _require(
+            item=item, content=content, actor=actor, **({"provenance": provenance} if provenance else {})
+        )
         data = {
             "content": content,
             "content_hash": content_hash(content),
@@ -88,8 +90,13 @@ class Ledger:
 
     def delegate(self, item: str, *, actor: str, scope: str, at: When | None = None) -> Event:
         """Lend an item authority in one scope. It still needs a promotion."""
-        with self._checking(item):
-            return self._append(at, "delegate", actor, item, scope=self._authorized(actor, scope))
+        with self._checking(item) as history:
+            scope = self._authorized(actor, scope)
+            if history[item].successors:
+                raise _replaced(item)
+            if history[item].promoted:  # so this may be its last step to canon
+                self._may_overrule(actor, *history.displaced_by(item))
+            return self._append(at, "delegate", actor, item, scope=scope)
 
     def promote(self, item: str, *, actor: str, provenance: str, scope: str, at: When | None = None) -> Event:
         """Approve an item as durable in `scope`. `provenance` says where the approval can be checked."""
@@ -102,6 +109,11 @@ class Ledger:
                 raise _replaced(item)
             if history[item].promoted:
                 raise Refused(_("`{item}` is already promoted. To change it, supersede it.", item=item))
+            self._may_overrule(actor, *history.displaced_by(item))
+            for owner in history[item].open_conflicts.values():
+                if not may(history.promoters, owner, scope):
+                    message = _("`{owner}` must first resolve its open conflict, and could not in `{scope}`.")
+                    raise Refused(message.format(owner=owner, scope=scope))
             return self._append(at, "promote", actor, item, scope=scope, provenance=provenance)
 
     def open_conflict(
@@ -115,7 +127,7 @@ class Ledger:
             if owner not in history.promoters:
                 raise Refused(_("`{actor}` may not promote anywhere, so cannot own a conflict.", actor=owner))
             for side in (item, other):
-                self._may_overrule(owner, history[side].evidence)
+                self._may_overrule(owner, history[side].evidence, *history.displaced_by(side))
             return self._append(at, "open_conflict", actor, item, other, owner=owner)
 
     def resolve(self, *, keep: str, drop: str, actor: str, at: When | None = None) -> Event:
@@ -127,7 +139,7 @@ class Ledger:
                 raise Refused(_("Only `{owner}`, who owns this conflict, may resolve it.", owner=owner))
             if drop in history[keep].successors:
                 raise _replaced(keep)
-            self._may_overrule(actor, history[drop].evidence)
+            self._may_overrule(actor, history[drop].evidence, *history.displaced_by(drop))
             return self._append(at, "resolve", actor, keep, drop)
 
     def supersede(self, old: str, *, by: str, actor: str, at: When | None = None) -> Event:
@@ -135,7 +147,7 @@ class Ledger:
         with self._checking(old, by) as history:
             if not history[old].promoted:
                 raise Refused(_("`{item}` was never promoted, so there is nothing to supersede.", item=old))
-            self._authorized(actor, history[old].evidence.scope)
+            self._may_overrule(actor, history[old].evidence, *history.displaced_by(old))
             if history[by].successors:
                 raise _replaced(by)
             return self._append(at, "supersede", actor, by, old)
@@ -210,17 +222,24 @@ class Ledger:
             raise Refused(_("`{actor}` has no right to decide in `{scope}`.", actor=actor, scope=known))
         return known
 
-    def _may_overrule(self, actor: str, item: Evidence) -> None:
-        if item.scope not in LOCAL_SCOPES:
-            self._authorized(actor, item.scope)
+    def _may_overrule(self, actor: str, *items: Evidence) -> None:
+        for item in items:
+            if item.scope not in LOCAL_SCOPES:
+                try:
+                    self._authorized(actor, item.scope)
+                except Refused as error:
+                    raise error.at(f"`{item.canon_item_id}`") from None
 
     def _append(
         self, at: When | None, kind: str, actor: str, item: str, other: str = "", **data: str
     ) -> Event:
         now = moment(self._clock(), time.min)
         when = moment(at or now, time.min)
-        if when > now + timedelta(days=1):
-            raise Refused(_("`{when}` is in the future. Check the date and the clock.", when=when.date()))
+        if when > now:
+            # East of Greenwich, today's date begins before its day does in UTC.
+            if moment(at or now, time.max) == when or when.date() != now.astimezone().date():
+                raise Refused(_("`{when}` is in the future. Check the date and the clock.", when=at))
+            when = now
         if stamp := self._log.head()[1]:
             last = datetime.fromisoformat(stamp)
             if at and moment(at, time.max) < last:
@@ -246,3 +265,5 @@ def _require(**values: object) -> None:
     for name, value in values.items():
         if not isinstance(value, str) or not value.strip():
             raise Refused(_("It must be text, and not empty."), f"`{name}`")
+        if value.encode(errors="ignore").decode() != value:
+            raise Refused(_("It holds half of a character, and cannot be stored."), f"`{name}`")

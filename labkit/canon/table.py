@@ -1,16 +1,20 @@
 """Verdicts for a whole table. Each distinct row is classified once."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from labkit.canon.cases import COLUMNS, Case, as_name, read_cell
+from labkit.canon.cases import COLUMNS, FIELDS, Case, as_name, read_cell
 from labkit.canon.rules import Verdict, deciding_rule
 from labkit.errors import BadInput
 from labkit.i18n import _
+from labkit.spreadsheet import HEADER_WITHIN
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_VALUES = {value for kind in FIELDS.values() for value in kind}
 
 
 def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
@@ -28,7 +32,7 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
             try:
                 cells.append(tuple(read_cell(name, spelling).values()))
             except BadInput as error:
-                raise error.at(_("row {number}", number=table.index[(codes == code).argmax()])) from None
+                raise error.at(_("row {number}", number=table.index[int((codes == code).argmax())])) from None
         distinct = list(dict.fromkeys(cells))
         meanings = np.array([distinct.index(cell) for cell in cells], dtype=np.int64)
         combination = combination * len(distinct) + meanings[codes]
@@ -47,18 +51,28 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
     )
 
 
-def is_header(row: Sequence[object]) -> bool:
-    """Whether a row names enough of the lesson's columns to be meant as the header."""
-    return len({as_name(str(cell)) for cell in row}.intersection(COLUMNS)) >= 3
+def header_fit(row: Sequence[str]) -> float:
+    """The share of the lesson's columns that a row names. Fewer than three are chance."""
+    named = len(set(_names(row)).intersection(COLUMNS))
+    return named / len(COLUMNS) if named >= 3 else 0
 
 
 def classify_rows(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Verdict]]:
-    """Each row's `case_id` and verdict. Rows above the header and empty rows are passed over."""
-    numbered = enumerate(rows, 1)
-    number, header = next(((number, row) for number, row in numbered if is_header(row)), (0, ()))
-    if not header:
+    """Each row's `case_id` and verdict. A title above the header, and empty rows, are passed over."""
+    numbered, top = enumerate(rows, 1), []
+    for _number, row in islice(numbered, HEADER_WITHIN):
+        top.append(row)
+        if header_fit(row) == 1:
+            break
+    if not header_fit(header := max(top, key=header_fit, default=())):
         names = ", ".join(("case_id", *COLUMNS))
         raise BadInput(_("No row names the columns `{columns}`. Add a header row.", columns=names))
+    for number, row in enumerate(top[: top.index(header)], 1):
+        if sum(name.upper() in _VALUES for name in _names(row)) >= 4:
+            raise BadInput(
+                _("This case is above the header. Move the header up."), _("row {number}", number=number)
+            )
+    number = top.index(header) + 1
     verdicts: dict[str, Verdict] = {}
     try:
         id_position, *positions = _positions(header, ("case_id", *COLUMNS))
@@ -80,10 +94,14 @@ def classify_rows(rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Verdict]
 
 
 def _positions(header: Sequence[object], columns: Sequence[str]) -> list[int]:
-    names = [as_name(str(cell).replace("/", " ")) for cell in header]
+    names = _names(header)
     if missing := [column for column in columns if column not in names]:
         raise BadInput(_("These columns are missing: `{columns}`.", columns=", ".join(missing)))
     for column in columns:
         if names.count(column) > 1:
             raise BadInput(_("`{name}` is given twice. Keep one.", name=column))
     return [names.index(column) for column in columns]
+
+
+def _names(row: Sequence[object]) -> list[str]:
+    return [as_name(str(cell).replace("/", " ")) for cell in row]

@@ -49,12 +49,12 @@ def run(args: Namespace) -> Exit:
 def _verdicts(path: Path) -> "list[tuple[str, Verdict]]":
     from labkit.canon.evidence_file import MAX_CASE_FILE, read_evidence
     from labkit.canon.rules import classify
-    from labkit.canon.table import classify_rows, is_header
+    from labkit.canon.table import classify_rows, header_fit
     from labkit.spreadsheet import read_rows
 
     if path.suffix.lower() == ".json":
         return [(entry.case_id, classify(entry.case)) for entry in read_evidence(path)]
-    rows = read_rows(path, MAX_CASE_FILE, is_header)
+    rows = read_rows(path, MAX_CASE_FILE, header_fit)
     try:
         if verdicts := list(classify_rows(rows)):
             return verdicts

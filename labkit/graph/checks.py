@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 
 from labkit.errors import not_one_of
-from labkit.graph.guarantees import APPROVED, VERIFIED, guarantees, written
+from labkit.graph.guarantees import APPROVED, VERIFIED, guarantees, unopposed, written
 from labkit.graph.node import node_place
 from labkit.graph.rules import END, Rule
 from labkit.graph.spec import Workflow, no_rule, overlap
@@ -146,6 +146,10 @@ def _paths(topology: Topology) -> Iterator[Finding]:
         if node.role == "merge" and VERIFIED not in facts:
             yield Finding(
                 "skips_verification", name, _("A path brings work here that no verify node has passed.")
+            )
+        elif node.role == "merge" and not unopposed(workflow.nodes.values()) <= facts:
+            yield Finding(
+                "skips_verification", name, _("A path brings work here that a verify node has failed.")
             )
         if node.role == "merge" and needs_approval and APPROVED not in facts:
             yield Finding("skips_approval", name, _("A path brings work here that no human has approved."))

@@ -1,6 +1,6 @@
 """What is certain when a node starts, whichever path led to it: the fields written and the gates passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from labkit.graph.node import GOOD, Node
 from labkit.graph.topology import Topology
@@ -14,11 +14,16 @@ Facts = frozenset[str]
 def guarantees(topology: Topology) -> dict[str, Facts]:
     """For each node that can be reached. Sets only shrink, so the walk ends."""
     workflow = topology.workflow
-    return _spread(topology, workflow.start, frozenset(workflow.state))
+    return _spread(topology, workflow.start, frozenset(workflow.state) | unopposed(workflow.nodes.values()))
 
 
 def written(node: Node) -> Facts:
     return frozenset([*node.writes, *["decision"] * (node.kind == "human")])
+
+
+def unopposed(nodes: Iterable[Node]) -> Facts:
+    """A fact for each verifier: it has not objected to this work. Another's pass does not restore it."""
+    return frozenset(f"→ {node.name} content" for node in nodes if node.role == "verify")
 
 
 def _spread(topology: Topology, start: str, facts: Facts) -> dict[str, Facts]:
@@ -40,15 +45,22 @@ def _leaving(topology: Topology, name: str, before: Facts) -> Iterator[tuple[str
     node = topology.workflow.nodes[name]
     for rule in topology.workflow.leaving(name):
         for outcome in filter(rule.takes, node.outcomes):
-            facts = _after(node, outcome, before)
+            facts = _after(topology, node, outcome, before)
             if topology.fans_out(rule):
                 yield from _through_subtasks(topology, rule.targets, facts | {"subtasks"})
             else:
                 yield rule.targets[0], facts
 
 
-def _after(node: Node, outcome: str, before: Facts) -> Facts:
-    facts = before | written(node)
+def _after(topology: Topology, node: Node, outcome: str, before: Facts) -> Facts:
+    nodes, facts = topology.workflow.nodes, before | written(node)
+    if node.edits:
+        facts |= unopposed(nodes.values())
+    elif node.fan_in and outcome not in GOOD:
+        inside = (name for name, head in topology.subtask_of.items() if topology.fan_in_of[head] == node.name)
+        facts -= unopposed(nodes[name] for name in inside)
+    else:
+        facts = facts | unopposed([node]) if outcome == "passed" else facts - unopposed([node])
     if node.edits or (outcome not in GOOD and (node.role == "verify" or node.fan_in)):
         return facts - GATES
     if node.kind == "human" and outcome == "rejected":
@@ -62,14 +74,15 @@ def _through_subtasks(
     topology: Topology, heads: tuple[str, ...], facts: Facts
 ) -> Iterator[tuple[str, Facts]]:
     nodes, fan_in = topology.workflow.nodes, topology.fan_in_of[heads[0]]
-    results, edits = [], False
+    results, edits, content = [], False, unopposed(nodes.values())
     for head in heads:
         known = _spread(topology, head, facts)
         yield from known.items()
         edits |= any(nodes[name].edits for name in known)
         # A subtask that ends badly is not merged, so only its good endings count for the gates.
         endings = [
-            _after(nodes[name], outcome, before) | (frozenset() if outcome in GOOD else GATES)
+            _after(topology, nodes[name], outcome, before)
+            | (frozenset() if outcome in GOOD else GATES | content)
             for name, before in known.items()
             for rule in topology.workflow.leaving(name)
             for outcome in filter(rule.takes, nodes[name].outcomes)
@@ -79,4 +92,5 @@ def _through_subtasks(
     if nodes[fan_in].fan_in == "any":
         yield fan_in, frozenset.intersection(*results)
     else:
-        yield fan_in, frozenset.union(*results) - (GATES if edits else frozenset())
+        objections = (facts & content) - frozenset.intersection(*results)
+        yield fan_in, frozenset.union(*results) - objections - (GATES if edits else frozenset())

@@ -50,6 +50,11 @@ class Programs:
         args = [arg.replace("{python}", sys.executable).replace("{repo}", str(self.root)) for arg in command]
         if not (program := shutil.which(str(folder / args[0]) if os.path.dirname(args[0]) else args[0])):  # noqa: PTH120
             raise LabkitError(_("The program `{program}` was not found.", program=command[0]))
+        if program.lower().endswith((".cmd", ".bat")) and set("".join(args[1:])) & set('"%&|<>^!\n'):
+            message = _(
+                "`{program}` would be run by a shell, which misreads these arguments. Install its `.exe`."
+            )
+            raise LabkitError(message.format(program=command[0]))
         with TemporaryFile() as stdin, TemporaryFile() as out, TemporaryFile() as err:
             stdin.write(given.encode())
             stdin.seek(0)

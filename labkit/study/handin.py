@@ -25,7 +25,7 @@ class HandIn(NamedTuple):
 
 
 def file_name(name: str) -> str:
-    return re.sub(r"[^\w\u200c]+", "-", name).strip("-")[:60] + ".labkit.json"
+    return re.sub(r"[^\w\u200c]+", "-", name).strip("-")[:60] + "_hand-in.labkit.json"
 
 
 def export(name: str, path: Path) -> None:

@@ -44,10 +44,12 @@ def read_class(folder: Path, now: datetime) -> Class:
     notes, found = [], []
     for path in sorted(folder.rglob("*")):
         file = path.relative_to(folder).as_posix()
-        if path.is_file() and not path.name.startswith(".") and path.suffix.lower() not in (".html", ".csv"):
-            try:
+        try:
+            if path.is_file() and "/." not in f"/{file}".rpartition("/")[0]:  # not inside .git or the like
                 found.append((file, handin.read(path)))
-            except BadInput as error:
+        except BadInput as error:
+            # Earlier reports, and the hidden files that systems leave, are nobody's damaged work.
+            if not path.name.startswith(".") and path.suffix.lower() not in (".html", ".csv"):
                 notes.append(
                     _("Left out: {cause}", cause=BadInput(error.cause, f"`{file}`", *error.places[1:]))
                 )

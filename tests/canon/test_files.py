@@ -57,6 +57,7 @@ SAVED = {
             *([r[0], *(c.replace("_", " ") for c in r[1:])] for r in ROWS[1:]),
         ],
     ),
+    "a title that names columns": "Cases by origin authority and provenance\n" + joined(","),
     "quoted": joined(",", [[f'"{cell}"' for cell in row] for row in ROWS]),
     "other order": joined(",", [row[::-1] for row in ROWS]),
     "Persian": joined("،").replace("،YES", "،\u200fبله").replace("،NO،", "،خ\u064aر،"),
@@ -103,8 +104,9 @@ def test_ids_stay_text(classify):
         (TSV.replace("YES", "بله").encode("cp1256"), "line 2: It is not Unicode text. Save it as UTF-8"),
         (joined(",", ROWS[:1]), "no cases"),
         ("", "Add a header row"),
+        (joined(",", sorted(ROWS)), "row 1: This case is above the header"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_table_names_the_place(classify, content, message):
     assert message in classify(content)
@@ -165,6 +167,7 @@ def test_missing_evidence_never_counts_as_present(classify, row, changes, state)
 def test_only_an_authorized_successor_deprecates(classify):
     data = json.loads(evidence(0, scope="WORKSPACE", promotion_authority="support-lead"))
     data["cases"] = [data["cases"][0], data["cases"][6] | {"conflicts_with": []}]
+    del data["related"]
     assert [row["state"] for row in classify(json.dumps(data), "c.json")] == ["CANONICAL", "CANONICAL"]
 
 
@@ -181,8 +184,18 @@ def test_only_an_authorized_successor_deprecates(classify):
         (evidence().replace('"format": 1', '"format": 1, "format": 1'), "given twice"),
         (evidence()[:-9], "not valid JSON"),
         ("[]", "must be an object"),
+        (evidence(supersedes_ref="pol-2026-08"), "No item has the id `pol-2026-08`"),
+        (evidence(conflicts_with="SUM-41, TOOL-77"), "No item has the id"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_bad_evidence_names_the_place(classify, content, message):
     assert message in classify(content, "c.json")
+
+
+def test_supersession_passes_through_an_item_with_no_evidence(classify):
+    data = json.loads(evidence(0, supersedes_ref="MIDDLE"))
+    new, old = data["cases"][0], data["cases"][6] | {"conflicts_with": []}
+    middle = old | {"canon_item_id": "MIDDLE", "content": None, "supersedes_ref": old["canon_item_id"]}
+    rows = classify(json.dumps(data | {"cases": [old, new], "related": [middle]}), "c.json")
+    assert [row["state"] for row in rows] == ["DEPRECATED", "CANONICAL"]

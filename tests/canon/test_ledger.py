@@ -64,6 +64,9 @@ def test_replay_says_why_and_keeps_the_link():
         (lambda ledger: policy(ledger, "X", at="1405-06-24"), "not a Gregorian date"),
         (lambda ledger: policy(ledger, "X", at="01/02/2026"), "not a Gregorian date"),
         (lambda ledger: policy(ledger, " "), "`item`"),
+        (lambda ledger: policy(ledger, "X", at="2026-09-30T13:00Z"), "future"),
+        (lambda ledger: policy(ledger, "X", provenance=7), "`provenance`"),
+        (lambda ledger: ledger.record("X", "cut \ud83d", origin="USER"), "half of a character"),
         (lambda ledger: promote(ledger, NEW, "support-agent"), "no right"),
         (lambda ledger: promote(ledger, NEW, LEAD), "no right"),
         (lambda ledger: promote(ledger, NEW, None), "`actor`"),
@@ -141,11 +144,12 @@ def test_any_history(origins, steps):
     seen = {}
     for kind, item, other, actor in steps:
         day += timedelta(1)
+        scope = "WORKSPACE" if actor == LEAD else "ORGANIZATION"
         with suppress(Refused):
             if kind == "promote":
-                accepted.append(promote(ledger, item, actor, at=day))
+                accepted.append(promote(ledger, item, actor, scope, at=day))
             elif kind == "delegate":
-                accepted.append(ledger.delegate(item, actor=actor, scope="ORGANIZATION", at=day))
+                accepted.append(ledger.delegate(item, actor=actor, scope=scope, at=day))
             elif kind == "conflict":
                 accepted.append(ledger.open_conflict(item, other, owner=actor, at=day))
             elif kind == "resolve":
@@ -154,7 +158,9 @@ def test_any_history(origins, steps):
                 accepted.append(ledger.supersede(other, by=item, actor=actor, at=day))
         seen[day] = {name: ledger.explain(name) for name in "ABCD"}
         canon = {name for name, found in seen[day].items() if found.state == "CANONICAL"}
-        assert canon <= {event.item for event in accepted if (event.kind, event.actor) == ("promote", OWNER)}
+        assert canon <= {
+            event.item for event in accepted if event.kind == "promote" and event.actor != "agent"
+        }
         assert not any({event.item, event.other} <= canon for event in accepted if event.other)
     assert {day: ledger.replay(day) for day in seen} == seen
     assert (ledger.events(), ledger.audit()) == (accepted, [])
@@ -259,3 +265,43 @@ def test_what_the_receiver_concludes(extra, declared, state):
 
 def test_an_item_that_the_ledger_never_saw_is_unknown():
     assert receive(shop(), {"X": "trust me"}, ["X"])["X"].state == "UNKNOWN"
+
+
+def test_a_team_cannot_displace_the_organizations_policy():
+    ledger = shop("2026-09-14")
+    with pytest.raises(Refused, match="`POL-2026-08`: `support-lead` has no right"):
+        promote(ledger, NEW, LEAD, "WORKSPACE")
+    assert ledger.canon() == [OLD]
+
+
+def test_a_successors_successor_replaces_the_first():
+    ledger = Ledger(promoters=PROMOTERS)
+    for item, source in [("A", "a.pdf"), ("B", None), ("C", "c.pdf")]:
+        policy(ledger, item, provenance=source)
+        promote(ledger, item)
+    ledger.supersede("A", by="B", actor=OWNER)
+    assert ledger.canon() == ["A", "C"]
+    ledger.supersede("B", by="C", actor=OWNER)
+    assert ledger.canon() == ["C"]
+
+
+def test_a_loser_cannot_be_delegated_into_canon():
+    ledger = shop()
+    promote(ledger, TOOL, scope="WORKSPACE")
+    ledger.open_conflict(TOOL, SUMMARY, owner=OWNER)
+    ledger.resolve(keep=SUMMARY, drop=TOOL, actor=OWNER)
+    with pytest.raises(Refused, match="lost a conflict"):
+        ledger.delegate(TOOL, actor=LEAD, scope="WORKSPACE")
+
+
+def test_a_conflict_cannot_outgrow_its_owner():
+    ledger = shop("2026-09-20")
+    ledger.open_conflict(TOOL, SUMMARY, owner=LEAD)
+    with pytest.raises(Refused, match="`support-lead` must first resolve"):
+        promote(ledger, TOOL)
+    ledger.resolve(keep=TOOL, drop=SUMMARY, actor=LEAD)
+    assert promote(ledger, TOOL).kind == "promote"
+
+
+def test_todays_date_is_never_in_the_future():
+    assert policy(Ledger(), "A", at=date.today()).at <= datetime.now().astimezone()

@@ -62,7 +62,7 @@ def test_start_py_takes_up_a_failed_install_and_then_needs_no_network(wheel, tmp
     assert failed.returncode == 1 and "Run the same command again" in failed.stderr
     (clone / ".venv/mine.txt").write_text("not labkit's")
     shutil.copy(wheel[0], clone)
-    assert "Q1 boundary" in run("start.py", "review", cwd=clone).stdout
+    assert "Q1 boundary" in run("start.py", "--lang", "en", "review", cwd=clone).stdout
     (clone / wheel[0].name).unlink()
     later = run(clone / "start.py", "classify", "missing.csv", cwd=tmp_path)
     assert (later.returncode, later.stdout) == (2, "") and (clone / ".venv/mine.txt").exists()

@@ -55,6 +55,7 @@ def test_a_changed_rule_or_fixture_fails(course, file, old, new):
 def test_it_passes_whatever_the_students_progress_and_locale(course, home, command, cwd):
     assessment.mark(assessment.commit("Q1", 0, "mine", [], progress.now()), [], False, progress.now())
     before = progress.path().read_bytes()
-    done = run(course, *command, cwd=cwd, LC_ALL="C", PYTHONUTF8="0", LABKIT_LANG="fa")
+    utf8 = "0" if sys.prefix.isascii() else "1"  # or Python could not name its own folder
+    done = run(course, *command, cwd=cwd, LC_ALL="C", PYTHONUTF8=utf8, LABKIT_LANG="fa")
     assert done.returncode == 0 and re.search(r"\d+ passed", done.stdout), done.stdout
     assert list(home.iterdir()) == [progress.path()] and progress.path().read_bytes() == before

@@ -62,11 +62,15 @@ def ask(repo, programs):
     def run(agent, events, status=0, edits=False):
         printed = "\n".join(event if isinstance(event, str) else json.dumps(event) for event in events)
         code = STAND_IN.format(call=str(programs / "call.json"), printed=printed, status=status, edits=edits)
+        (script := programs / "stand_in.py").write_text(code, encoding="utf-8")
         if os.name == "nt":
-            (programs / "stand_in.py").write_text(code, encoding="utf-8")
+            if agent == "claude":
+                pytest.skip("its schema cannot be passed to a .cmd stand-in")
             (programs / f"{agent}.cmd").write_text(f'@"{sys.executable}" "%~dp0stand_in.py" %*')
         else:
-            (programs / agent).write_text(f"#!{sys.executable}\n{code}", encoding="utf-8")
+            (programs / agent).write_text(
+                f'#!/bin/sh\nexec "{sys.executable}" "{script}" "$@"', encoding="utf-8"
+            )
             (programs / agent).chmod(0o755)
         node = Node("make", "agent", "Make it.", agent=agent, reads=["task"], writes=["summary"], edits=edits)
         result = graph.run(repo, Workflow([node], "make → end", state={"task": "$(رسید)", "secret": "hush"}))
@@ -124,3 +128,9 @@ def test_a_failure_fails_the_node(ask, agent, events, status, said):
 
 def test_a_missing_program_is_named(repo):
     assert "`codex` was not found" in graph.run(repo, Workflow([Node("a", agent="codex")], "a → end")).note
+
+
+def test_a_batch_file_is_not_given_what_a_shell_would_interpret(repo, programs):
+    (programs / "tool.cmd").touch(0o755)
+    run = graph.run(repo, Workflow([Node("make", command=["tool.cmd", "a & b"])], "make → end"))
+    assert run.status == "failed" and "run by a shell" in run.note

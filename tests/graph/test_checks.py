@@ -159,3 +159,35 @@ def test_any_tangle_of_fan_outs_can_be_checked_and_drawn(edges):
     workflow = Workflow(nodes, [f"{source} → {', '.join(sorted(targets))}" for source, targets in edges])
     assert check(workflow) or {source for source, _ in edges} == set("abcj")
     assert len(graph.edge_rows(workflow)) == sum(len(targets) for _, targets in edges)
+
+
+@pytest.mark.parametrize(
+    ("rules", "sound"),
+    [
+        ("make → unit; if unit passed → lint; if unit failed → make", True),
+        ("make → unit; unit → lint", False),
+        ("make → unit; if unit passed → lint; if unit failed → note; note → unit", True),
+        ("make → unit, note; unit → join; note → join; if join merged → lint; if join failed → make", True),
+        ("make → unit, note; unit → join; note → join; if join merged → lint; if join failed → lint", False),
+        (
+            "make → unit, other; unit → note; note → join; other → join; "
+            "if join merged → lint; if join failed → make",
+            False,
+        ),
+    ],
+)
+def test_one_verifiers_pass_does_not_hide_anothers_failure(rules, sound):
+    rules += "; if lint passed → merge; if lint failed → make; merge → end" + "; if join conflict → make" * (
+        "join" in rules
+    )
+    nodes = [
+        Node("make", edits=True),
+        Node("unit", role="verify"),
+        Node("lint", role="verify"),
+        Node("note"),
+        Node("other"),
+        Node("join", fan_in="all"),
+        Node("merge"),
+    ]
+    workflow = Workflow([node for node in nodes if node.name in rules], rules.split("; "))
+    assert found(workflow) == ([] if sound else [("skips_verification", "merge")])

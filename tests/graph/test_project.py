@@ -147,6 +147,9 @@ def test_the_comparison_counts_parallel_time_once_and_labels_what_is_simulated(s
     assert "the count is 0" in comparison.note and "simulated" in comparison.note
 
 
+@pytest.mark.skipif(
+    not f"{sys.prefix}{graph.__file__}".isascii(), reason="such a locale cannot name this folder"
+)
 def test_a_persian_run_needs_no_utf8_locale(starter, monkeypatch):
     starter.git("switch", "-c", "شاخه")
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():

@@ -32,6 +32,24 @@ def too_wide(ledger):
 
 # Likely wrong answers to the exercises that are not predictions or labels, and what each is told.
 WRONG = [
+    (
+        "draw-the-loop",
+        "research -> implement\nimplement -> verify, research\nif verify passed -> implement",
+        "never took",
+    ),
+    (
+        "back-to-the-layer",
+        [
+            "if verify partial and layer is implement -> implement",
+            "if verify partial and layer is not implement -> research",
+        ],
+        "layer=style",
+    ),
+    (
+        "settle-it",
+        lambda ledger: ledger.promote(NEW, actor="support-lead", provenance="p", scope="WORKSPACE"),
+        "INCONCLUSIVE",
+    ),
     ("stop-rule", lambda verified, said, left: "done" if verified or said else "again", "verified=False"),
     (
         "draw-the-loop",
@@ -134,6 +152,13 @@ def test_a_wrong_answer_is_told_why(name, answer, told):
     ("name", "answer"),
     [
         ("two-open-gates", "inconclusive "),
+        ("who-is-obeyed", {"a": "بله", "b": False, "c": "Yes", "d": "خیر"}),
+        (
+            "revise-policy",
+            lambda ledger: ledger.record(
+                "N", "۲۱ روز", origin="POLICY_DRAFT", provenance="p", scope="ORGANIZATION", lifetime="DURABLE"
+            ),
+        ),
         ("break-a-belief", {"scope": "HANDOFF", "conflict": "OPEN"}),
         (
             "rescue-the-summary",

@@ -121,7 +121,7 @@ def test_export_does_not_erase_other_work(labkit, folder):
 
 def test_a_name_is_not_a_path(labkit, home):
     assert labkit("export", "--name", "../a:b")[0] == 0
-    assert [path.name for path in home.iterdir()] == ["a-b.labkit.json"]
+    assert [path.name for path in home.iterdir()] == ["a-b_hand-in.labkit.json"]
 
 
 def test_bad_arguments(labkit, tmp_path):
@@ -132,3 +132,11 @@ def test_bad_arguments(labkit, tmp_path):
         ["restore", tmp_path],
     ):
         assert labkit(*arguments)[0] == 2
+
+
+@pytest.mark.parametrize("name", [".labkit.json", "mine.html", "no extension"])
+def test_any_file_name_will_do(labkit, folder, name):
+    (folder / "2.json").rename(folder / name)
+    (folder / ".DS_Store").write_bytes(b"\0")
+    rows, notes = table(labkit, folder)
+    assert "Student 3" in rows and notes == ""

@@ -25,11 +25,11 @@ def draw_loop(answer: object) -> None:
     run = graph.run(repo, graph.load(repo / "loop.toml"))
     for edge in graph.implicit_edges(rules, run):
         raise Wrong(_("The loop left `{node}` by an edge that you have not drawn.", node=edge.source))
-    taken = {(move.source, move.target) for move in graph.transitions(run)}
-    taken |= {("verify", "end"), ("verify", "merge"), ("merge", "end")}  # either way of drawing the exit
+    taken = {(move.source, move.outcome, move.target) for move in graph.transitions(run)}
+    taken |= {("verify", "passed", "end"), ("verify", "passed", "merge"), ("merge", "merged", "end")}
     for rule in rules:
-        real = all((rule.source, target) in taken for target in rule.targets)
-        expect(real, _("The loop never took `{rule}`.", rule=rule))
+        real = {target for source, outcome, target in taken if source == rule.source and rule.takes(outcome)}
+        expect(real >= set(rule.targets), _("The loop never took `{rule}`.", rule=rule))
 
 
 def routes(

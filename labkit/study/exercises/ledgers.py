@@ -5,6 +5,7 @@ from labkit.canon.handoff import Received
 from labkit.canon.story import NEW, OLD, SUMMARY, TOOL, shop
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect, function
+from labkit.text import fold
 
 
 def same_text(answer: object) -> None:
@@ -24,9 +25,16 @@ def revise(answer: object) -> None:
     ledger = shop()
     known = set(ledger.replay())
     function(answer)(ledger)
-    new = [item for item in ledger.replay() if item not in known and "21" in ledger.evidence(item).content]
+    new = [
+        item for item in ledger.replay() if item not in known and "21" in fold(ledger.evidence(item).content)
+    ]
     expect(new, _("No new item mentions 21 days."))
     _expect_states(ledger, {new[0]: State.PROVISIONAL, NEW: State.CANONICAL})
+    draft = ledger.evidence(new[0])
+    expect(
+        (draft.source_origin, draft.scope) == ("POLICY_DRAFT", "ORGANIZATION"),
+        _("It should be a `POLICY_DRAFT` for the `ORGANIZATION`."),
+    )
 
 
 def reach(answer: object, until: str, states: dict[str, str], scope: str | None = None) -> None:
