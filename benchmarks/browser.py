@@ -100,7 +100,8 @@ class Tab:
         self.wait_for_kernel()
 
     def wait_for_kernel(self) -> None:
-        self.page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+        # The toolbar's own indicator says idle before there is a kernel.
+        self.page.locator("#jp-main-statusbar").get_by_text("Python 3 (ipykernel) | Idle").wait_for()
 
     def menu(self, *path: str) -> None:
         self.page.locator(".lm-MenuBar-itemLabel").get_by_text(path[0], exact=True).click()

@@ -11,6 +11,7 @@ from labkit.paths import home
 _DISABLED = (
     "@jupyterlab/apputils-extension:announcements",  # asks to fetch news, in a box that covers the page
     "@jupyterlab/cell-toolbar-extension",  # covers right-aligned text
+    "jupyterlab-jupytext",  # installed only to build the notebooks
 )
 
 

@@ -26,8 +26,8 @@ def perform(context: Context, programs: Programs, latency: float) -> Reply:
     def work() -> None:
         try:
             reply = checked(_act(context, programs), context.node)
-            if context.node.stand_in:
-                context.wait(latency * (reply.calls or 0))
+            # Even a wait of 0 notices a cancel: a node that returned because of one has not done its work.
+            context.wait(latency * (reply.calls or 0) * context.node.stand_in)
             result.set_result(reply)
         except (LabkitError, Cancelled) as error:
             result.set_exception(error)
