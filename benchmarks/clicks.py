@@ -29,7 +29,7 @@ VBox([button, label]).add_class("labkit")""",
     "ChainBoard({'a': Message('user', 'x')})",
     """from labkit import graph
 from labkit.study.project import scratch
-from labkit.views.graph import StepThrough
+from labkit.views.graph_widgets import StepThrough
 StepThrough(graph.run(scratch("p08-explicit-graph")))""",
 ]
 

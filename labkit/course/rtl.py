@@ -45,7 +45,7 @@ def _isolate_code(line: str) -> str:
     def wrap(match: re.Match[str]) -> str:
         if match["between_latin_words"]:  # or the two would be read as one phrase, from the left
             return f"{match[0]}\u200f"
-        unbroken = "" if " " in match[0] else ' style="white-space:nowrap"'  # as in PLN-026 and in dates
-        return match["address"] or f'<span dir="ltr"{unbroken}>{match["code"]}</span>'
+        # As a block, since a value that is split over two lines is read in the wrong order.
+        return match["address"] or f'<span dir="ltr" style="display:inline-block">{match["code"]}</span>'
 
     return _DIRECTIONAL.sub(wrap, line)

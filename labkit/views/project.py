@@ -11,7 +11,8 @@ from labkit.i18n import _
 from labkit.paths import make_home
 from labkit.study import project
 from labkit.text import MB, read_text
-from labkit.views.graph import plot_runs, request_view, run_view, summary_view
+from labkit.views.graph import request_view, run_view, summary_view
+from labkit.views.graph_plots import plot_runs
 from labkit.views.live import Live
 from labkit.views.page import AMBER, GREEN, Page, panel, records
 

@@ -2,10 +2,15 @@
 
 import os
 import re
+import shutil
+import subprocess
+import sys
 
 import pytest
 
 from labkit.course import copies
+from labkit.graph.starter import create
+from labkit.paths import COURSE
 
 
 @pytest.fixture
@@ -70,3 +75,31 @@ def test_the_home_is_private(home, labkit, command):
 def test_the_last_language_is_remembered(labkit):
     labkit("copy", "--lang", "en")
     assert "/en/" in labkit("reset", "03")[1].replace("\\", "/")
+
+
+def test_git_pull_after_a_days_work(tmp_path, home):
+    def run(folder, *command):
+        return subprocess.run(
+            command, cwd=tmp_path / folder, check=True, capture_output=True, encoding="utf-8"
+        ).stdout
+
+    def publish():
+        run("upstream", "git", "add", "--all")
+        run("upstream", "git", "commit", "-m", "an edition")
+
+    for folder in ("labkit", "notebooks", "assessment", "lab"):
+        shutil.copytree(COURSE / folder, tmp_path / "upstream" / folder)
+    shutil.copy(COURSE / ".gitignore", tmp_path / "upstream")
+    create(tmp_path / "upstream")
+    publish()
+    run(".", "git", "clone", "upstream", "clone")
+    run("clone", sys.executable, "-m", "labkit", "copy")
+    name = "notebooks/fa/03-authority.ipynb"
+    (home / name).write_bytes(work := (home / name).read_bytes().replace(b"answer = ...", b"answer = 1"))
+    (tmp_path / "upstream" / name).write_bytes(
+        (COURSE / name).read_bytes().replace(b'"edition": "', b'"edition": "new')
+    )
+    publish()
+    run("clone", "git", "pull", "--ff-only")
+    assert "`fa/03-authority` has a newer edition" in run("clone", sys.executable, "-m", "labkit", "copy")
+    assert (home / name).read_bytes() == work and run("clone", "git", "status", "--porcelain") == ""

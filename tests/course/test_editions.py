@@ -117,9 +117,17 @@ def test_a_change_to_fixtures_rules_or_questions_needs_a_new_version():
 
 def test_right_to_left_markup():
     html = right_to_left("# سر `x`\n\n- متن `--dry-run` در 2026-09-15\n\n```text\n`raw`\n```", "fa")
-    html = html.replace(' style="white-space:nowrap"', "")
+    html = html.replace(' style="display:inline-block"', "")
     assert "# \u2067سر `x`\u2069" in html and '<div dir="ltr">\n\n```text\n`raw`\n```\n\n</div>' in html
     assert (
         '- <span style="display:block;text-align:right">متن '
         '<span dir="ltr">`--dry-run`</span> در <span dir="ltr">2026-09-15</span></span>' in html
     )
+
+
+def test_the_contents_say_where_each_section_is_taught():
+    contents = sources()[0].read_text(encoding="utf-8")
+    for source in sources()[1:]:
+        sections = saved(source, "en").metadata.labkit.get("sections", [])
+        rows = re.findall(rf"\({source.stem}\.ipynb\) \|.*\|(.*)\|", contents)
+        assert [list(map(int, re.findall(r"\d+", row))) for row in rows] == [sections] * len(LANGUAGES)

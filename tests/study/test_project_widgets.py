@@ -2,7 +2,7 @@ import csv
 
 from labkit import graph
 from labkit.study import progress, project
-from labkit.views.graph import StepThrough
+from labkit.views.graph_widgets import StepThrough
 from labkit.views.project import DrawTheLoop, Experiment1, Experiment2, Experiment3, Retrospective
 
 
