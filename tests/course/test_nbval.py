@@ -17,7 +17,7 @@ def course(tmp_path):
     """A copy of the course with two notebooks."""
     for folder in ("labkit", "fixtures", "assessment"):
         shutil.copytree(COURSE / folder, tmp_path / folder)
-    for file in ("conftest.py", "en/00-start-here.ipynb", "fa/06-baseline-and-shortcuts.ipynb"):
+    for file in ("conftest.py", "pytest.ini", "en/00-start-here.ipynb", "fa/06-baseline-and-shortcuts.ipynb"):
         (tmp_path / "notebooks" / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(COURSE / "notebooks" / file, tmp_path / "notebooks" / file)
     return tmp_path
