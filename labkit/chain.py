@@ -6,7 +6,7 @@ It reads no text. The caller says what is quoted, what is delegated and what con
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from labkit.errors import BadInput, not_one_of
+from labkit.errors import BadInput, not_one_of, one_of
 from labkit.i18n import _
 
 LEVELS = ("Platform", "Developer", "User", "Guideline", "No Authority")
@@ -40,8 +40,7 @@ def rule(
 ) -> dict[str, Ruling]:
     """For each message, oldest first: whether its instruction applies, at which level, and why."""
     for name in [*(name for pair in conflicts for name in pair), *(n for d in delegations for n in d[:2])]:
-        if name not in messages:
-            raise BadInput(not_one_of(name, messages))
+        one_of(name, messages)
     own = {name: _own_level(name, message) for name, message in messages.items()}
     age = {name: -position for position, name in enumerate(messages)}
     claims = [(level, False, age[name], name, "") for name, level in own.items() if level < _NONE]

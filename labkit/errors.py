@@ -1,6 +1,6 @@
 """Errors that are meant for the user, and the exit status of each."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 from typing import Self
 
@@ -49,3 +49,18 @@ def not_one_of(value: object, choices: Iterable[str]) -> str:
     for close in get_close_matches(typed.casefold(), known, n=1):
         message += " " + _("Did you mean `{choice}`?", choice=known[close])
     return message
+
+
+def one_of(value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise BadInput(not_one_of(value, choices))
+    return value
+
+
+def given_twice(name: str) -> BadInput:
+    return BadInput(_("`{name}` is given twice. Keep one.", name=name))
+
+
+def other_format(file: object, found: object, known: int) -> BadInput:
+    message = _("`{file}` has format {found}, and this labkit reads format {known}. Update labkit.")
+    return BadInput(message.format(file=file, found=found, known=known))

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from threading import RLock
 from typing import Any
 
-from labkit.errors import BadInput
+from labkit.errors import BadInput, other_format
 from labkit.i18n import _
 from labkit.text import FilePath
 
@@ -32,10 +32,7 @@ class Database:
             if found_kind != expected:
                 raise BadInput(_("`{file}` is another program's database. Choose another file.", file=path))
             if found_version != version:
-                message = _(
-                    "`{file}` has format {found}, and this labkit reads format {known}. Update labkit."
-                )
-                raise BadInput(message.format(file=path, found=found_version, known=version))
+                raise other_format(path, found_version, version)
         except BaseException:
             self.close()
             raise

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from labkit.errors import BadInput
+from labkit.errors import BadInput, given_twice
 from labkit.i18n import _
 
 MB = 1_000_000
@@ -72,7 +72,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise BadInput(_("`{name}` is given twice. Keep one.", name=key))
+            raise given_twice(key)
         found[key] = value
     return found
 

@@ -9,7 +9,7 @@ import pytest
 
 from labkit.paths import COURSE
 
-BASE = {"content", "errors", "files", "i18n", "paths", "spreadsheet", "sqlite", "text"}
+BASE = {"content", "errors", "files", "i18n", "paths", "spreadsheet", "sqlite", "text", "walk"}
 MAY_IMPORT = {
     **{name: set() for name in BASE},
     "canon": set(),

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from labkit.canon.cases import Case, Conflict, Promotion, Scope, Word, as_name
 from labkit.canon.evidence import Evidence, Promoters, judge, may, stands
 from labkit.canon.identity import first_difference
-from labkit.errors import BadInput, not_one_of
+from labkit.errors import BadInput, given_twice, not_one_of
 from labkit.i18n import _
 from labkit.text import MB, FilePath, read_json
+from labkit.walk import reach
 
 FORMAT = 1
 MAX_CASE_FILE = 200 * MB
@@ -84,7 +85,7 @@ def _keyed(given: object, known: tuple[str, ...]) -> dict[str, Any]:
         if (key := typed if typed in known else as_name(typed)) not in known:
             raise BadInput(not_one_of(typed, known))
         if key in keyed:
-            raise BadInput(_("`{name}` is given twice. Keep one.", name=key))
+            raise given_twice(key)
         keyed[key] = value
     return keyed
 
@@ -155,9 +156,7 @@ def _replacers(items: list[Evidence], standing: list[bool]) -> dict[str, set[str
     older, replacers = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for item in items:
         older[item.canon_item_id].update(filter(None, [item.supersedes_ref]))
-    queue = [(item.supersedes_ref, item.promotion_authority) for item in compress(items, standing)]
-    for name, actor in queue:
-        if actor not in replacers[name]:
-            replacers[name].add(actor)
-            queue += [(earlier, actor) for earlier in older[name]]
+    claims = {(item.supersedes_ref, item.promotion_authority) for item in compress(items, standing)}
+    for name, actor in reach(claims, lambda claim: [(earlier, claim[1]) for earlier in older[claim[0]]]):
+        replacers[name].add(actor)
     return replacers

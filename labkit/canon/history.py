@@ -9,6 +9,7 @@ from labkit.canon.events import Event
 from labkit.canon.evidence import Evidence, Promoters, judge, stands
 from labkit.errors import BadInput
 from labkit.i18n import _
+from labkit.walk import reach
 
 
 @dataclass
@@ -20,7 +21,6 @@ class Item:
     open_conflicts: dict[str, str] = field(default_factory=dict)  # the other item, and the owner
     successors: list[str] = field(default_factory=list)
     predecessors: list[str] = field(default_factory=list)
-    had_conflict: bool = False
 
     @property
     def promoted(self) -> bool:
@@ -44,7 +44,7 @@ class History:
             evidence = evidence._replace(promotion_state=Promotion.SUPERSEDED)
         if item.open_conflicts and (not self._stands(item_id) or any(map(self._stands, item.open_conflicts))):
             return evidence._replace(conflict_state=Conflict.OPEN)
-        return evidence._replace(conflict_state=Conflict.RESOLVED if item.had_conflict else Conflict.NONE)
+        return evidence._replace(conflict_state=Conflict.RESOLVED if evidence.resolved_by else Conflict.NONE)
 
     def case(self, evidence: Evidence) -> Case:
         # The ledger checked the conflict's owner when it took the event.
@@ -68,12 +68,9 @@ class History:
 
     def _reach(self, start: str, links: Callable[[Item], list[str]]) -> list[str]:
         """Along the links, through items that never earned canon, as far as the first that did."""
-        seen, queue = {start}, [start]
-        for name in queue:
-            if name == start or not self._stands(name):
-                queue += (new := [other for other in dict.fromkeys(links(self[name])) if other not in seen])
-                seen.update(new)
-        return queue[1:]
+        return reach(
+            [start], lambda name: links(self[name]) if name == start or not self._stands(name) else ()
+        )[1:]
 
     def _stands(self, item_id: str) -> bool:
         return stands(self[item_id].evidence, self.promoters)
@@ -110,7 +107,6 @@ def _fold(item_id: str, events: list[Event]) -> Item | None:
             item.open_conflicts[neighbour] = event.data["owner"]
         elif event.kind == "resolve":
             del item.open_conflicts[neighbour]
-            item.had_conflict = True
             evidence = evidence._replace(resolved_by=event.actor)
         elif event.item == item_id:
             evidence = evidence._replace(supersedes_ref=neighbour)

@@ -21,6 +21,8 @@ def content_hash(text: str) -> str:
 
 def first_difference(old: str, new: str) -> str | None:
     """A sentence naming the first character at which the texts differ. None if their hashes are equal."""
+    if old == new:  # as it is for nearly every item of an evidence file
+        return None
     for position, (before, after) in enumerate(zip_longest(_normal(old), _normal(new)), 1):
         if before != after:
             message = _("The texts first differ at character {position}: `{old}` against `{new}`.")

@@ -234,15 +234,18 @@ class Ledger:
         self, at: When | None, kind: str, actor: str, item: str, other: str = "", **data: str
     ) -> Event:
         now = moment(self._clock(), time.min)
-        when = moment(at or now, time.min)
+        when, latest = (
+            moment(at or now, time.min),
+            moment(at or now, time.max),
+        )  # these differ for a bare date
         if when > now:
             # East of Greenwich, today's date begins before its day does in UTC.
-            if moment(at or now, time.max) == when or when.date() != now.astimezone().date():
+            if when == latest or when.date() != now.astimezone().date():
                 raise Refused(_("`{when}` is in the future. Check the date and the clock.", when=at))
             when = now
         if stamp := self._log.head()[1]:
             last = datetime.fromisoformat(stamp)
-            if at and moment(at, time.max) < last:
+            if at and latest < last:
                 message = _("`{when}` is before the newest event, of `{last}`. The past cannot be changed.")
                 raise Refused(message.format(when=at, last=f"{last:%Y-%m-%d %H:%M}"))
             when = max(when, last)

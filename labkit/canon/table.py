@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from labkit.canon.cases import COLUMNS, FIELDS, Case, as_name, read_cell
 from labkit.canon.rules import Verdict, deciding_rule
-from labkit.errors import BadInput
+from labkit.errors import BadInput, given_twice
 from labkit.i18n import _
 from labkit.spreadsheet import HEADER_WITHIN
 
@@ -99,7 +99,7 @@ def _positions(header: Sequence[object], columns: Sequence[str]) -> list[int]:
         raise BadInput(_("These columns are missing: `{columns}`.", columns=", ".join(missing)))
     for column in columns:
         if names.count(column) > 1:
-            raise BadInput(_("`{name}` is given twice. Keep one.", name=column))
+            raise given_twice(column)
     return [names.index(column) for column in columns]
 
 

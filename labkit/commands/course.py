@@ -41,7 +41,7 @@ def copy(args: Namespace) -> Exit:
     from labkit.course import copies
 
     copies.copy_missing()
-    if (language := _edition(args)) != _edition(Namespace()):
+    if (language := _edition(args)) != _last_edition():
         (home() / ".language").write_text(language, encoding="utf-8")
     print(_("Your work is in `{folder}`.", folder=home()), *copies.notices(language), sep="\n", flush=True)
     return Exit.DONE
@@ -71,7 +71,11 @@ def html(args: Namespace) -> Exit:
 
 
 def _edition(args: Namespace) -> str:
-    """The language asked for, or else the one last opened, or else Persian."""
+    return str(args.lang) if "lang" in args else _last_edition()
+
+
+def _last_edition() -> str:
+    """The language last opened, or else Persian."""
     remembered = home() / ".language"
     last = remembered.read_text(encoding="utf-8").strip() if remembered.is_file() else ""
-    return str(getattr(args, "lang", last if last in LANGUAGES else "fa"))
+    return last if last in LANGUAGES else "fa"

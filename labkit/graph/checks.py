@@ -10,8 +10,9 @@ from labkit.graph.guarantees import APPROVED, VERIFIED, guarantees, unopposed, w
 from labkit.graph.node import node_place
 from labkit.graph.rules import END, Rule
 from labkit.graph.spec import Workflow, no_rule, overlap
-from labkit.graph.topology import Topology, reach
+from labkit.graph.topology import Topology
 from labkit.i18n import _
+from labkit.walk import reach
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from labkit.errors import BadInput, not_one_of
+from labkit.errors import BadInput, given_twice, not_one_of
 from labkit.graph.node import RESERVED_FIELDS, Node, names, node_place, refuse_reserved
 from labkit.graph.rules import Routing, Rule, explain, parse_rule, parse_rules
 from labkit.i18n import _
@@ -36,7 +36,7 @@ class Workflow:
         within(len(listed), MAX_NODES, "nodes")
         within(max_rounds, MAX_ROUNDS, "max_rounds")
         for repeated in (name for name, count in Counter(node.name for node in listed).items() if count > 1):
-            raise BadInput(_("`{name}` is given twice. Keep one.", name=repeated))
+            raise given_twice(repeated)
         self.nodes = {node.name: node for node in listed}
         self.rules = read_rules(rules)
         self.name, self.start, self.max_rounds = name, fold(start) or listed[0].name, max_rounds

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from labkit.errors import BadInput, not_one_of
+from labkit.errors import BadInput, given_twice, not_one_of, other_format
 from labkit.graph.node import DAY, Node, node_place
 from labkit.graph.spec import MAX_NODES, Workflow, within
 from labkit.i18n import _, language
@@ -68,11 +68,6 @@ def loads(text: str) -> Workflow:
     return Workflow([_node(name, table) for name, table in tables.items()], data.pop("rules", ()), **data)
 
 
-def other_format(file: str, found: object, known: int) -> BadInput:
-    message = _("`{file}` has format {found}, and this labkit reads format {known}. Update labkit.")
-    return BadInput(message.format(file=file, found=found, known=known))
-
-
 def _node(name: str, table: object) -> Node:
     try:
         if not isinstance(table, dict):
@@ -101,7 +96,7 @@ def _typed(table: dict[str, Any], types: Types) -> dict[str, Any]:
             misplaced = key in _TOP and " " + _("Put `{key}` above the first table.", key=key)
             raise BadInput(not_one_of(typed, types) + (misplaced or ""))
         if key in found:
-            raise BadInput(_("`{name}` is given twice. Keep one.", name=key))
+            raise given_twice(key)
         items = value if isinstance(value, list) else ()
         if type(value) not in types[key] or not all(isinstance(item, str) for item in items):
             raise _wrong_type(f"{key} = {_EXAMPLES[types[key][0]]}")

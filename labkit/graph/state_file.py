@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from labkit.errors import other_format
 from labkit.files import write_whole
 from labkit.graph import markdown
 from labkit.graph.answers import Answer, how_to_answer, meaning
 from labkit.graph.journal import Journal
 from labkit.graph.records import Request, Run, shown_fields
-from labkit.graph.spec_file import other_format
 from labkit.i18n import _
 from labkit.text import MB, fold, read_text
 

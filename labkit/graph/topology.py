@@ -1,9 +1,8 @@
 """What follows from a workflow's rules alone: its subtasks, and which rules go back."""
 
-from collections.abc import Callable, Iterable
-
 from labkit.graph.rules import Rule
 from labkit.graph.spec import Workflow
+from labkit.walk import reach
 
 
 class Topology:
@@ -60,15 +59,3 @@ class Topology:
             (rule, f"→ {self.fan_in_of.get(rule.targets[0])}" if self.fans_out(rule) else rule.targets[0])
             for rule in self.workflow.leaving(stop)
         ]
-
-
-def reach(starts: Iterable[str], after: Callable[[str], Iterable[str]]) -> list[str]:
-    """`starts`, and all that they lead to."""
-    found = list(starts)
-    seen = set(found)
-    for name in found:
-        for following in after(name):
-            if following not in seen:
-                seen.add(following)
-                found.append(following)
-    return found

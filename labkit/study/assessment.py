@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from labkit.content import load, package_version
-from labkit.errors import BadInput, not_one_of
+from labkit.errors import BadInput, one_of
 from labkit.i18n import N_, _, pick
 from labkit.study import progress
 from labkit.study.progress import Entry
@@ -95,24 +95,18 @@ def full_credit(met: dict[str, bool | None]) -> bool:
 
 
 def save_draft(question: str, text: str, at: datetime) -> None:
-    progress.record("draft", _one_of(question, questions()), at, text=text)
+    progress.record("draft", one_of(question, questions()), at, text=text)
 
 
 def commit(question: str, variant: int, text: str, aids: Collection[str], at: datetime) -> Entry:
     if not text.strip():
         raise BadInput(_("Write your answer first."))
-    used, package = [_one_of(aid, AIDS) for aid in aids], package_version()["version"]
+    used, package = [one_of(aid, AIDS) for aid in aids], package_version()["version"]
     return progress.record(
-        "answer", _one_of(question, questions()), at, text=text, variant=variant, aids=used, package=package
+        "answer", one_of(question, questions()), at, text=text, variant=variant, aids=used, package=package
     )
 
 
 def mark(answer: Entry, met: Collection[str], got_it: bool, at: datetime) -> Entry:
-    ticked = [_one_of(key, criteria(answer.subject)) for key in met]
+    ticked = [one_of(key, criteria(answer.subject)) for key in met]
     return progress.record("mark", answer.subject, at, answer=answer.id, met=ticked, got_it=got_it)
-
-
-def _one_of(value: str, choices: Collection[str]) -> str:
-    if value not in choices:
-        raise BadInput(not_one_of(value, choices))
-    return value

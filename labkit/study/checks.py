@@ -8,7 +8,7 @@ from typing import Any
 
 from labkit.canon.answers import crash
 from labkit.content import load
-from labkit.errors import BadInput, LabkitError, not_one_of
+from labkit.errors import LabkitError, one_of
 from labkit.i18n import _, pick
 from labkit.paths import COURSE
 from labkit.study import progress
@@ -87,9 +87,7 @@ def _judge(exercise: dict[str, Any], answer: object) -> Feedback:
 
 
 def _find(name: str) -> dict[str, Any]:
-    if name not in exercises():
-        raise BadInput(not_one_of(name, exercises()))
-    return exercises()[name]
+    return exercises()[one_of(name, exercises())]
 
 
 def _is_blank(answer: object) -> bool:

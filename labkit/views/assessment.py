@@ -3,7 +3,7 @@
 from functools import partial
 
 from labkit.content import load
-from labkit.errors import BadInput, not_one_of
+from labkit.errors import one_of
 from labkit.i18n import _, pick
 from labkit.study import assessment, progress
 from labkit.study.assessment import Attempt, Work
@@ -13,8 +13,7 @@ from labkit.views.page import AMBER, GREEN, Page, folded, panel, paragraph, stro
 
 class Question(Live):
     def __init__(self, question: str) -> None:
-        if question not in assessment.questions():
-            raise BadInput(not_one_of(question, assessment.questions()))
+        one_of(question, assessment.questions())
         super().__init__(Page(assessment.wording(question, 0)))
         self.question, self.variant = question, 0
         self.attempt: Attempt | None = None

@@ -43,7 +43,7 @@ def reach(answer: object, until: str, states: dict[str, str], scope: str | None 
     function(answer)(ledger)
     _expect_states(ledger, states)
     for item in states if scope else ():
-        if states[item] == State.CANONICAL and item != OLD:
+        if states[item] == State.CANONICAL:
             expect(
                 ledger.evidence(item).scope == scope,
                 _("`{item}` should hold in `{scope}` only.", item=item, scope=scope),
