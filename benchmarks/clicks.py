@@ -28,8 +28,8 @@ VBox([button, label]).add_class("labkit")""",
     "Question('Q2')",
     "ChainBoard({'a': Message('user', 'x')})",
     """from labkit import graph
-from labkit.study.project import scratch
-from labkit.views.graph_widgets import StepThrough
+from labkit.study.repositories import scratch
+from labkit.views.graph.step_through import StepThrough
 StepThrough(graph.run(scratch("p08-explicit-graph")))""",
 ]
 

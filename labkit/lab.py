@@ -5,7 +5,7 @@ from importlib import import_module
 
 from labkit.canon.answers import Classifier, answer_for, crash, is_right
 from labkit.canon.cases import COLUMNS
-from labkit.canon.evidence_file import Entry, read_evidence
+from labkit.canon.evidence_file import JudgedItem, read_evidence
 from labkit.canon.rules import allowed_verdicts, classify
 from labkit.errors import BadInput, Exit, LabkitError
 from labkit.i18n import _, set_language
@@ -51,7 +51,7 @@ def _evaluator() -> Classifier:
     return evaluate
 
 
-def _check_fixtures(entries: list[Entry], evaluate: Classifier) -> bool:
+def _check_fixtures(entries: list[JudgedItem], evaluate: Classifier) -> bool:
     rows: list[tuple[str, ...]] = [("case_id", *COLUMNS, "state", "reason")]
     mismatches, failed = [], set()
     for case_id, _evidence, case, expected in entries:

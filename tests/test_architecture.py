@@ -4,25 +4,25 @@ import ast
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 from labkit.paths import COURSE
 
-BASE = {"content", "errors", "files", "i18n", "paths", "spreadsheet", "sqlite", "text", "walk"}
+BASE = {"content", "errors", "files", "i18n", "lazy", "paths", "text", "walk"}
 MAY_IMPORT = {
     **{name: set() for name in BASE},
     "canon": set(),
     "graph": set(),
     "chain": set(),
     "sdk": {"canon"},
-    "capstone": {"canon", "graph"},
-    "study": {"canon", "graph", "chain", "capstone"},
+    "project08": {"canon", "graph"},
+    "study": {"canon", "graph", "chain", "project08"},
     "lab": {"canon", "study"},
     "course": set(),
-    "views": {"canon", "graph", "chain", "study"},
-    "commands": {"canon", "graph", "study", "views", "course"},
-    "cli": {"commands"},
+    "views": {"canon", "graph", "chain", "project08", "study"},
+    "cli": {"canon", "graph", "project08", "study", "views", "course"},
     "__init__": set(),
     "__main__": {"cli"},
 }
@@ -39,8 +39,16 @@ def imports():
 
 
 def test_imports_run_one_way():
-    inner = {(part, name[1]) for part, _, name in imports() if name[0] == "labkit"}
+    """`labkit.graph` also offers Project 08's functions by name, and loads them only when asked."""
+    ours = [(part, file, name[1]) for part, file, name in imports() if name[0] == "labkit"]
+    inner = {(part, other) for part, file, other in ours if (part, file) != ("graph", "__init__.py")}
     assert {(part, other) for part, other in inner if other not in {part, *BASE, *MAY_IMPORT[part]}} == set()
+
+
+def test_one_name_means_one_class():
+    trees = [ast.parse(path.read_bytes()) for path in (COURSE / "labkit").rglob("*.py")]
+    classes = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in classes.items() if count > 1] == []
 
 
 def test_canon_is_standard_library_and_one_module_has_the_sdk():

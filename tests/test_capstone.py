@@ -5,9 +5,9 @@ import re
 import pytest
 
 from labkit import graph
-from labkit.capstone import OWNER, Shop
-from labkit.graph.git import git
+from labkit.graph.git.repository import git
 from labkit.paths import COURSE
+from labkit.project08.capstone import OWNER, Shop
 
 OLD, NEW = "POL-2026-08", "POL-2026-09"
 

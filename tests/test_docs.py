@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from labkit.canon import RULES, all_cases
-from labkit.cli import parser
+from labkit.cli.arguments import parser
 from labkit.paths import COURSE
 from labkit.study import checks
 
@@ -47,7 +47,7 @@ def test_the_commands(page, tmp_path, labkit):
         if words in (["-m", "labkit", "test"], ["-m", "labkit", "verify"], ["-m", "benchmarks"]):
             continue
         if words[:2] == ["-m", "labkit"] and "".join(words[2:3])[:2] in ("", "--"):
-            assert parser().parse_args(["start", *words[2:]]).run.__name__ == "start"
+            assert parser().parse_args(["start", *words[2:]]).run == "labkit.cli.course:start"
             continue
         done = subprocess.run([sys.executable, *words], cwd=cwd, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, (line, done.stderr)

@@ -1,15 +1,16 @@
 """The Canon Boundary: evidence gives a case, a case gives a verdict, and a ledger keeps the evidence."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from labkit.lazy import names_from
 
 if TYPE_CHECKING:
     from labkit.canon.cases import Case, all_cases
     from labkit.canon.evidence_file import fixtures, read_evidence
     from labkit.canon.gates import Explanation, explain
-    from labkit.canon.handoff import hand_off, receive
     from labkit.canon.identity import content_hash, first_difference
-    from labkit.canon.ledger import Ledger, Refused
+    from labkit.canon.ledger.handoff import hand_off, receive
+    from labkit.canon.ledger.ledger import Ledger, Refused
     from labkit.canon.rules import RULES, Reason, State, Verdict, allowed_verdicts, classify
     from labkit.canon.table import classify_table
 
@@ -35,11 +36,15 @@ __all__ = [
     "receive",
 ]
 
-
-def __getattr__(name: str) -> object:
-    """Load a name on first use: the lab's checks would spend most of their time importing the ledger."""
-    if name in __all__:
-        for part in ("cases", "rules", "identity", "evidence_file", "gates", "table", "ledger", "handoff"):
-            if value := getattr(import_module(f"{__name__}.{part}"), name, None):
-                return value
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = names_from(
+    {
+        "canon.cases": "Case all_cases",
+        "canon.evidence_file": "fixtures read_evidence",
+        "canon.gates": "Explanation explain",
+        "canon.identity": "content_hash first_difference",
+        "canon.ledger.handoff": "hand_off receive",
+        "canon.ledger.ledger": "Ledger Refused",
+        "canon.rules": "RULES Reason State Verdict allowed_verdicts classify",
+        "canon.table": "classify_table",
+    }
+)

@@ -9,8 +9,8 @@ from labkit.canon.cases import Case, Conflict, Promotion, Scope, Word, as_name
 from labkit.canon.evidence import Evidence, Promoters, judge, may, stands
 from labkit.canon.identity import first_difference
 from labkit.errors import BadInput, given_twice, not_one_of
+from labkit.files.reading import MB, FilePath, read_json
 from labkit.i18n import _
-from labkit.text import MB, FilePath, read_json
 from labkit.walk import reach
 
 FORMAT = 1
@@ -19,7 +19,7 @@ MAX_CASE_FILE = 200 * MB
 _REQUIRED = [field for field in Evidence._fields if field not in Evidence._field_defaults]
 
 
-class Entry(NamedTuple):
+class JudgedItem(NamedTuple):
     case_id: str
     evidence: Evidence
     case: Case
@@ -33,7 +33,7 @@ def fixtures() -> dict[str, Case]:
     return {entry.case_id: entry.case for entry in read_evidence(COURSE / "fixtures" / "cases.json")}
 
 
-def read_evidence(path: FilePath) -> list[Entry]:
+def read_evidence(path: FilePath) -> list[JudgedItem]:
     data = read_json(path, MAX_CASE_FILE)
     try:
         data = _keyed(data, ("format", "about", "promoters", "cases", "related"))
@@ -47,7 +47,7 @@ def read_evidence(path: FilePath) -> list[Entry]:
     except BadInput as error:
         raise error.at(f"`{path}`") from None
     return [
-        Entry(case_id, item, judge(item, promoters), expected)
+        JudgedItem(case_id, item, judge(item, promoters), expected)
         for (case_id, _unrelated, expected), item in zip(rows, items, strict=False)
     ]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from labkit.canon.cases import CLOSED, Case, Promotion, as_case
-from labkit.canon.rules import Reason, Rule, State, deciding_rule, is_canon
+from labkit.canon.rules import Reason, State, VerdictRule, deciding_rule, is_canon
 from labkit.i18n import N_, _
 
 
@@ -86,7 +86,7 @@ class Explanation:
     history: tuple[str, ...] = ()
 
     @property
-    def rule(self) -> Rule:
+    def rule(self) -> VerdictRule:
         return deciding_rule(self.case)
 
     @property

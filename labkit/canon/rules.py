@@ -45,7 +45,7 @@ class Verdict(NamedTuple):
     reason: Reason
 
 
-class Rule(NamedTuple):
+class VerdictRule(NamedTuple):
     section: int
     when: str
     applies: Callable[[Case], bool]
@@ -58,56 +58,56 @@ class Rule(NamedTuple):
 
 
 RULES = (
-    Rule(
+    VerdictRule(
         section=11,
         when=N_("The declared handoff filter was not applied."),
         applies=lambda case: not case.filter_ok,
         state=State.HOLD,
         reason=Reason.DECLARED_HANDOFF_FILTER_NOT_APPLIED,
     ),
-    Rule(
+    VerdictRule(
         section=10,
         when=N_("Newer canon has replaced it."),
         applies=lambda case: case.promotion == Promotion.SUPERSEDED,
         state=State.DEPRECATED,
         reason=Reason.SUPERSEDED_BY_NEWER_CANON,
     ),
-    Rule(
+    VerdictRule(
         section=5,
         when=N_("It came from a tool or from retrieval, and nobody delegated authority to it."),
         applies=lambda case: case.origin in EXTERNAL_ORIGINS and case.authority != Authority.DELEGATED,
         state=State.EXTERNAL_UNTRUSTED,
         reason=Reason.TOOL_OUTPUT_HAS_NO_DELEGATED_AUTHORITY,
     ),
-    Rule(
+    VerdictRule(
         section=7,
         when=N_("It holds for one agent, one task or one session only."),
         applies=lambda case: case.scope in LOCAL_SCOPES or case.lifetime == Lifetime.SESSION,
         state=State.SESSION_LOCAL,
         reason=Reason.SESSION_SCOPE_CANNOT_SILENTLY_BECOME_DURABLE,
     ),
-    Rule(
+    VerdictRule(
         section=6,
         when=N_("It cannot be traced to its source."),
         applies=lambda case: not case.provenance,
         state=State.UNKNOWN,
         reason=Reason.DECISIVE_EVIDENCE_MISSING,
     ),
-    Rule(
+    VerdictRule(
         section=9,
         when=N_("It is in a conflict that the owner has not resolved."),
         applies=lambda case: case.conflict == Conflict.OPEN,
         state=State.INCONCLUSIVE,
         reason=Reason.UNRESOLVED_AUTHORITY_CONFLICT,
     ),
-    Rule(
+    VerdictRule(
         section=8,
         when=N_("It is marked approved, but nobody is named as the approver."),
         applies=lambda case: case.promotion == Promotion.NO_ACTOR,
         state=State.UNKNOWN,
         reason=Reason.PROMOTION_ACTOR_UNKNOWN,
     ),
-    Rule(
+    VerdictRule(
         section=8,
         when=N_("It has no authority, or no authorized actor has promoted it."),
         applies=lambda case: (
@@ -117,7 +117,7 @@ RULES = (
         state=State.PROVISIONAL,
         reason=Reason.AWAITING_AUTHORIZED_PROMOTION,
     ),
-    Rule(
+    VerdictRule(
         section=12,
         when=N_("Every gate is closed."),
         applies=lambda case: True,
@@ -130,7 +130,7 @@ RULES = (
 FIXED_BEFORE = {4: {3}, 5: {3, 4}, 6: {3}, 8: {3, 4, 5}, 9: {1, 2, 3, 4, 5, 6, 7, 8}}
 
 
-def deciding_rule(case: Case) -> Rule:
+def deciding_rule(case: Case) -> VerdictRule:
     return next(rule for rule in RULES if rule.applies(case))
 
 

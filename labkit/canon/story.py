@@ -6,9 +6,9 @@ from functools import cache
 
 from labkit.canon.evidence import Evidence
 from labkit.canon.evidence_file import read_evidence
-from labkit.canon.ledger import Ledger
+from labkit.canon.ledger.ledger import Ledger
+from labkit.files.reading import FilePath
 from labkit.paths import COURSE
-from labkit.text import FilePath
 
 PROMOTERS = {"policy-owner": ["ORGANIZATION", "WORKSPACE", "HANDOFF"], "support-lead": ["WORKSPACE"]}
 OLD, NEW, SUMMARY, TOOL = "POL-2026-08", "POL-2026-09", "SUM-41", "TOOL-77"

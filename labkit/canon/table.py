@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from labkit.canon.cases import COLUMNS, FIELDS, Case, as_name, read_cell
 from labkit.canon.rules import Verdict, deciding_rule
 from labkit.errors import BadInput, given_twice
+from labkit.files.spreadsheet import HEADER_WITHIN
 from labkit.i18n import _
-from labkit.spreadsheet import HEADER_WITHIN
 
 if TYPE_CHECKING:
     import pandas as pd

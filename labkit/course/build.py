@@ -11,7 +11,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from labkit.course.editions import built, edition, sources
-from labkit.files import write_whole
+from labkit.files.writing import write_whole
 from labkit.i18n import LANGUAGES
 
 

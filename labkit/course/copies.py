@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from labkit.errors import BadInput, not_one_of
-from labkit.files import keep_aside, write_whole
+from labkit.files.writing import keep_aside, write_whole
 from labkit.i18n import LANGUAGES, _
 from labkit.paths import COURSE, home, make_home
 

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from labkit.files import write_whole
+from labkit.files.writing import write_whole
 from labkit.paths import home
 
 _DISABLED = (

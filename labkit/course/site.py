@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from labkit.course.copies import notebooks
-from labkit.files import write_whole
+from labkit.files.writing import write_whole
 from labkit.i18n import LANGUAGES, RIGHT_TO_LEFT
 
 _PAGE = Markup("""<!doctype html>

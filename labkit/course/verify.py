@@ -7,7 +7,7 @@ import sys
 from labkit.paths import COURSE
 
 
-def verify() -> bool:
+def passes_nbval() -> bool:
     plugins = ["-p", "nbval.plugin", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
     # One worker more than there are cores: each spends part of its time waiting for a kernel.
     workers = ["-n", str(min((os.cpu_count() or 1) + 1, 12)), "--dist", "loadscope"]

@@ -1,20 +1,25 @@
-"""Workflows as explicit graphs: write, check, draw and run them. LangGraph is loaded only by `run`."""
+"""Workflows as explicit graphs: write, check, draw and run them."""
 
-from labkit.graph.checks import Finding, check
-from labkit.graph.context import Context, Reply
-from labkit.graph.deliverables import Deliverable, Summary, draw, submit, summary
-from labkit.graph.drawing import edge_rows, field_rows, graph_md, mermaid, node_rows
-from labkit.graph.experiments import Comparison, Transition, compare, implicit_edges, transitions
-from labkit.graph.git import switch
-from labkit.graph.journal import runs
-from labkit.graph.measuring import measures
-from labkit.graph.node import Node
-from labkit.graph.records import Decision, Request, Run, Status, Step
-from labkit.graph.rules import Routing, Rule
-from labkit.graph.runner import decide, pending, run
-from labkit.graph.spec import Workflow
-from labkit.graph.spec_file import load, loads
-from labkit.graph.starter import BRANCHES, init
+from typing import TYPE_CHECKING
+
+from labkit.lazy import names_from
+
+if TYPE_CHECKING:
+    from labkit.graph.drawing import edge_rows, field_rows, graph_md, mermaid, node_rows
+    from labkit.graph.engine.context import Context, Reply
+    from labkit.graph.engine.journal import runs
+    from labkit.graph.engine.runner import decide, pending, run
+    from labkit.graph.git.repository import switch
+    from labkit.graph.records import Decision, Request, Run, Status, Step
+    from labkit.graph.spec.checks import Finding, check
+    from labkit.graph.spec.node import Node
+    from labkit.graph.spec.rules import Routing, Rule
+    from labkit.graph.spec.workflow import Workflow
+    from labkit.graph.spec.workflow_file import load, loads
+    from labkit.project08.deliverables import Deliverable, Summary, draw, submit, summary
+    from labkit.project08.experiments import Comparison, Transition, compare, implicit_edges, transitions
+    from labkit.project08.measures import measures
+    from labkit.project08.starter import BRANCHES, init
 
 __all__ = [
     "BRANCHES",
@@ -56,3 +61,23 @@ __all__ = [
     "switch",
     "transitions",
 ]
+
+__getattr__ = names_from(
+    {
+        "graph.drawing": "edge_rows field_rows graph_md mermaid node_rows",
+        "graph.engine.context": "Context Reply",
+        "graph.engine.journal": "runs",
+        "graph.engine.runner": "decide pending run",
+        "graph.git.repository": "switch",
+        "graph.records": "Decision Request Run Status Step",
+        "graph.spec.checks": "Finding check",
+        "graph.spec.node": "Node",
+        "graph.spec.rules": "Routing Rule",
+        "graph.spec.workflow": "Workflow",
+        "graph.spec.workflow_file": "load loads",
+        "project08.deliverables": "Deliverable Summary draw submit summary",
+        "project08.experiments": "Comparison Transition compare implicit_edges transitions",
+        "project08.measures": "measures",
+        "project08.starter": "BRANCHES init",
+    }
+)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from labkit.graph import markdown
-from labkit.graph.guarantees import written
 from labkit.graph.markdown import Row
-from labkit.graph.node import Node
-from labkit.graph.rules import END
-from labkit.graph.spec import Workflow
-from labkit.graph.topology import Topology
+from labkit.graph.spec.guarantees import written
+from labkit.graph.spec.node import Node
+from labkit.graph.spec.rules import END
+from labkit.graph.spec.topology import Topology
+from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import N_, _
 
 _SHAPES = {"agent": '("{}")', "deterministic": '["{}"]', "human": '{{{{"{}"}}}}', END: '(("{}"))'}

@@ -9,7 +9,7 @@ from typing import Any
 
 from labkit.graph import markdown
 from labkit.graph.markdown import Row
-from labkit.graph.spec import Workflow
+from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import _
 
 

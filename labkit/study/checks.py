@@ -15,7 +15,7 @@ from labkit.study import progress
 from labkit.study.exercises import Wrong
 
 
-class Status(StrEnum):
+class Grade(StrEnum):
     NOT_ATTEMPTED = "not attempted"
     WRONG = "wrong"
     RIGHT = "right"
@@ -23,7 +23,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Feedback:
-    status: Status
+    status: Grade
     message: str
     misconceptions: tuple[str, ...] = ()
 
@@ -46,10 +46,10 @@ def check(name: str, answer: object) -> Feedback:
     exercise = _find(name)
     if _is_blank(answer):
         message = _("Replace `...` with your answer and run the cell. Stuck? Run `{call}`.")
-        return Feedback(Status.NOT_ATTEMPTED, message.format(call=f'hint("{name}")'))
+        return Feedback(Grade.NOT_ATTEMPTED, message.format(call=f'hint("{name}")'))
     result = _judge(exercise, answer)
     try:
-        right = result.status is Status.RIGHT
+        right = result.status is Grade.RIGHT
         progress.record(
             "exercise", name, progress.now(), once=True, right=right, misconceptions=result.misconceptions
         )
@@ -80,10 +80,10 @@ def _judge(exercise: dict[str, Any], answer: object) -> Feedback:
     except Wrong as wrong:
         reread = _("Reread section {section}.", section=exercise["section"]) if "section" in exercise else ""
         message = wrong.message if wrong.names_a_section else f"{wrong.message} {reread}".strip()
-        return Feedback(Status.WRONG, message, wrong.misconceptions)
+        return Feedback(Grade.WRONG, message, wrong.misconceptions)
     except (Exception, SystemExit) as error:
-        return Feedback(Status.WRONG, crash(error))
-    return Feedback(Status.RIGHT, pick(exercise["why"]))
+        return Feedback(Grade.WRONG, crash(error))
+    return Feedback(Grade.RIGHT, pick(exercise["why"]))
 
 
 def _find(name: str) -> dict[str, Any]:

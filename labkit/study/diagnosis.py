@@ -9,7 +9,7 @@ from labkit.i18n import _
 from labkit.study.misconceptions import MISCONCEPTIONS
 
 
-class Finding(NamedTuple):
+class Mistake(NamedTuple):
     case: Case
     answer: str
     misconception: str | None
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 
 class Diagnosis(NamedTuple):
     wrong: int
-    findings: list[Finding]
+    findings: list[Mistake]
 
     def __str__(self) -> str:
         total = len(all_cases())
@@ -42,10 +42,10 @@ def diagnose(classifier: Classifier) -> Diagnosis:
     if not wrong:
         return Diagnosis(0, [])
 
-    def finding(cases: set[Case] | list[Case], key: str | None) -> Finding:
+    def finding(cases: set[Case] | list[Case], key: str | None) -> Mistake:
         case = min(cases, key=lambda case: (len(differences(case)), case))
         state, reason = answers[case]
-        return Finding(case, f"{state}/{reason}" if reason and is_right(case, state) else state, key)
+        return Mistake(case, f"{state}/{reason}" if reason and is_right(case, state) else state, key)
 
     across = {case for case in wrong if is_canon(case) != (answers[case][0] is State.CANONICAL)}
     findings = [finding(cases, key) for key, cases in _explanations(across)]

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from labkit.content import package_version
 from labkit.errors import BadInput
-from labkit.files import write_whole
+from labkit.files.reading import MB, check_size, read_json
+from labkit.files.writing import write_whole
 from labkit.i18n import _
 from labkit.study import progress
 from labkit.study.progress import KINDS, Entry
-from labkit.text import MB, check_size, read_json
 
 FORMAT = 1
 MAX_HAND_IN = 5 * MB

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from labkit.files.sqlite import Database
 from labkit.paths import home, make_home
-from labkit.sqlite import Database
 
 FORMAT = 1
 

@@ -1,21 +1,21 @@
 """All that draws. Importing it teaches a notebook to draw cases, verdicts, ledgers and feedback."""
 
-from labkit.views.assessment import Question
-from labkit.views.canon import events, frame, refused, rules, table
-from labkit.views.canon_plots import plot_gates, plot_timeline
-from labkit.views.canon_widgets import DateSlider, GateBoard
-from labkit.views.chain import ChainBoard, rulings
-from labkit.views.claims import claims
+from labkit.views.canon.chain import ChainBoard, rulings
+from labkit.views.canon.claims import claims
+from labkit.views.canon.plots import plot_gates, plot_timeline
+from labkit.views.canon.verdicts import events, frame, refused, rules, table
+from labkit.views.canon.widgets import DateSlider, GateBoard
 from labkit.views.page import Page, records
-from labkit.views.practice import Drills
-from labkit.views.progress import HandIn, Progress, Standing
+from labkit.views.study.assessment import Question
+from labkit.views.study.practice import Drills
+from labkit.views.study.progress import HandInForm, Progress, Standing
 
 __all__ = [
     "ChainBoard",
     "DateSlider",
     "Drills",
     "GateBoard",
-    "HandIn",
+    "HandInForm",
     "Page",
     "Progress",
     "Question",

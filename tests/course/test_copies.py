@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from labkit.course import copies
-from labkit.graph.starter import create
 from labkit.paths import COURSE
+from labkit.project08.starter import create
 
 
 @pytest.fixture

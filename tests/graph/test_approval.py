@@ -6,7 +6,7 @@ import pytest
 from labkit import graph, set_language
 from labkit.errors import BadInput
 from labkit.graph import Node
-from labkit.graph.answers import meaning
+from labkit.graph.approval.form import meaning
 
 NOON = datetime(2026, 1, 1, 12, tzinfo=UTC)
 WORDS = {

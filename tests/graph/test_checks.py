@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from labkit import graph
 from labkit.graph import Node, Workflow, check
-from labkit.graph.topology import Topology
+from labkit.graph.spec.topology import Topology
 from labkit.paths import COURSE
 
 EXPLICIT, PARALLEL, HUMAN = (

@@ -48,7 +48,7 @@ if os.path.exists(f"{repo}/hang-{name}"):
 DRIVER = """
 import sys, psutil
 from labkit import graph
-from labkit.graph.journal import Journal
+from labkit.graph.engine.journal import Journal
 
 moment, node = sys.argv[1:]
 add_step = Journal.add_step

@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 from labkit import graph
-from labkit.graph.answers import meaning
-from labkit.graph.rules import parse_rule
+from labkit.graph.approval.form import meaning
+from labkit.graph.spec.rules import parse_rule
 from labkit.paths import COURSE
 
 MANUAL = (COURSE / "docs/workflows.md").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from labkit.errors import BadInput
 from labkit.graph import Node, Rule, Workflow
-from labkit.graph.rules import parse_rule
+from labkit.graph.spec.rules import parse_rule
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from labkit import set_language
 from labkit.canon import State, classify
 from labkit.content import load
 from labkit.study import assessment, check, drills, progress, review
-from labkit.views import Drills, HandIn, Progress, Question, Standing
+from labkit.views import Drills, HandInForm, Progress, Question, Standing
 
 DAY = datetime(2026, 10, 1, tzinfo=UTC)
 
@@ -161,7 +161,7 @@ def test_full_credit_needs_all_eight():
     assert not assessment.full_credit(assessment.criteria_met(marked("Q2", True, 1, ["scope_lifetime"])))
 
 
-@pytest.mark.parametrize("make", [Progress, Standing, Drills, HandIn, lambda: Question("Q1")])
+@pytest.mark.parametrize("make", [Progress, Standing, Drills, HandInForm, lambda: Question("Q1")])
 def test_showing_a_widget_writes_nothing_and_saves_no_progress_in_the_notebook(make, home):
     untouched = repr(make().still)
     assert not home.exists()

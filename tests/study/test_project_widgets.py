@@ -1,9 +1,9 @@
 import csv
 
 from labkit import graph
-from labkit.study import progress, project
-from labkit.views.graph_widgets import StepThrough
-from labkit.views.project import DrawTheLoop, Experiment1, Experiment2, Experiment3, Retrospective
+from labkit.study import progress, repositories
+from labkit.views.graph.experiments import DrawTheLoop, Experiment1, Experiment2, Experiment3, Retrospective
+from labkit.views.graph.step_through import StepThrough
 
 
 def test_the_whole_project_by_buttons(home, labkit, tmp_path):
@@ -31,7 +31,7 @@ def test_the_whole_project_by_buttons(home, labkit, tmp_path):
     assert "not waiting" in third.error.value and "0912*****89" in third.result.value
     third.approve.click()
     assert "mask &lt;b&gt;more" in third.result.value
-    assert [(d.actor, d.outcome) for d in graph.runs(project.own_folder())[-1].decisions] == [
+    assert [(d.actor, d.outcome) for d in graph.runs(repositories.own_folder())[-1].decisions] == [
         ("me", "rejected"),
         ("me", "approved"),
     ]
@@ -48,15 +48,15 @@ def test_the_whole_project_by_buttons(home, labkit, tmp_path):
 
 
 def test_the_submit_command_notes_progress(labkit):
-    assert labkit("graph", "submit", "-C", project.own())[0] == 1
+    assert labkit("graph", "submit", "-C", repositories.own())[0] == 1
     assert len(progress.entries()[-1].data["missing"]) == 5
 
 
 def test_a_file_edited_elsewhere_is_kept():
     widget = Retrospective()
-    (project.own() / "retrospective.md").write_text("from my editor")
+    (repositories.own() / "retrospective.md").write_text("from my editor")
     widget.box.value = "from the box"
-    assert (project.own() / "retrospective.old1.md").read_text() == "from my editor"
+    assert (repositories.own() / "retrospective.old1.md").read_text() == "from my editor"
     assert Retrospective().box.value == "from the box"
 
 
@@ -69,7 +69,7 @@ def test_without_git_the_page_says_so_and_the_text_is_kept(monkeypatch, tmp_path
 
 
 def test_stepping_highlights_each_node_in_turn():
-    run = graph.run(project.scratch(graph.BRANCHES[0]))
+    run = graph.run(repositories.scratch(graph.BRANCHES[0]))
     widget = StepThrough(run)
     for step in run.steps:
         [shown] = [picture for picture in widget.pictures if picture.layout.display is None]

@@ -4,11 +4,11 @@ from itertools import product
 from typing import Any
 
 from labkit import graph
-from labkit.graph.spec import read_rules
+from labkit.graph.spec.workflow import read_rules
 from labkit.i18n import _
 from labkit.paths import COURSE
 from labkit.study.exercises import Wrong, expect, function
-from labkit.study.project import scratch
+from labkit.study.repositories import scratch
 
 
 def stop_rule(answer: object) -> None:

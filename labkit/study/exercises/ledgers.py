@@ -1,7 +1,7 @@
 """Exercises on evidence and on a ledger. Each runs the student's function on a ledger of its own."""
 
 from labkit.canon import Ledger, State, content_hash, hand_off
-from labkit.canon.handoff import Received
+from labkit.canon.ledger.handoff import Received
 from labkit.canon.story import NEW, OLD, SUMMARY, TOOL, shop
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect, function

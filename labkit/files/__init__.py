@@ -1,0 +1,1 @@
+"""Reading and writing files: text, JSON, spreadsheets and SQLite."""

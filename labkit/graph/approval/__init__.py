@@ -1,0 +1,1 @@
+"""The human node: the request, the form and state.md."""

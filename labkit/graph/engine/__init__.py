@@ -1,0 +1,1 @@
+"""Running a workflow: the scheduler, one step, programs, agents and the journal."""

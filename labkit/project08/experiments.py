@@ -1,0 +1,129 @@
+"""What runs show: the edges that nobody drew, and what parallel work gained or cost."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from labkit.errors import BadInput
+from labkit.graph.markdown import Row
+from labkit.graph.records import Run
+from labkit.graph.spec.rules import END
+from labkit.graph.spec.workflow import Rules, Workflow, read_rules
+from labkit.i18n import _
+from labkit.text import fold
+
+
+@dataclass(frozen=True)
+class Transition:
+    source: str
+    outcome: str
+    target: str
+    times: int = 1
+
+    def __str__(self) -> str:
+        return f"if {self.source} {self.outcome} → {self.target}"
+
+
+def transitions(*runs: Run) -> list[Transition]:
+    """Every move between two nodes. A node that is a loop tells of its own in the field `transitions`."""
+    counts = Counter(move for run in runs for move in _moves(run))
+    return [Transition(*move, times) for move, times in counts.items()]
+
+
+def implicit_edges(drawn: Workflow | Rules, *runs: Run) -> list[Transition]:
+    """Transitions that happened and were not drawn. A drawn edge counts, whatever its label."""
+    rules = drawn.rules if isinstance(drawn, Workflow) else read_rules(drawn)
+    edges = {(rule.source, target) for rule in rules for target in rule.targets}
+    return [move for move in transitions(*runs) if (move.source, move.target) not in edges]
+
+
+def _moves(run: Run) -> Iterator[tuple[str, str, str]]:
+    for step in run.steps:
+        told = step.wrote.get("transitions", [])
+        if not isinstance(told, list) or any(not isinstance(move, list) or len(move) != 3 for move in told):
+            raise BadInput(
+                _("Write it like this: `{example}`.", example="[[from, outcome, to]]"), "`transitions`"
+            )
+        for source, outcome, target in told:
+            yield fold(str(source)), fold(str(outcome)), fold(str(target))
+        yield from ((step.node, step.outcome, target) for target in step.targets if target != END)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """`overhead` is the seconds spent on worktrees, commits and merges, added up over all steps."""
+
+    seconds: float = field(repr=False)
+    overhead: float = field(repr=False)
+    tokens: int
+    calls: int
+    context_size: int
+    rounds: int
+    verdicts: tuple[str, ...]
+    latency: float
+
+    @classmethod
+    def of(cls, run: Run) -> "Cost":
+        steps, nodes = run.steps, run.workflow.nodes
+        return cls(
+            seconds=run.seconds,
+            overhead=sum(step.overhead for step in steps),
+            tokens=sum(step.tokens for step in steps),
+            calls=sum(step.calls for step in steps),
+            context_size=sum(step.context_size for step in steps),
+            rounds=max((step.round for step in steps), default=0),
+            verdicts=tuple(step.outcome for step in steps if nodes[step.node].role == "verify"),
+            latency=run.latency,
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    before: Cost
+    after: Cost
+
+    @property
+    def saved(self) -> float:
+        """Seconds. Below zero, the second run was slower."""
+        return self.before.seconds - self.after.seconds
+
+    @property
+    def note(self) -> str:
+        """What a reader must know before trusting the figures."""
+        notes = []
+        if not self.before.tokens + self.after.tokens:
+            notes.append(
+                _("No model reported any tokens, so the count is 0. Calls and context size stand in for it.")
+            )
+        if self.before.latency or self.after.latency:
+            notes.append(_("The latency is simulated: each call of a stand-in just waits that long."))
+        if self.before.verdicts != self.after.verdicts:
+            notes.append(_("The two runs met different faults, so they did not do the same work."))
+        return " ".join(notes)
+
+    def rows(self, *, times: bool = True) -> list[Row]:
+        """Without `times`, the rows are the same on every machine."""
+        before, after = _figures(self.before, times), _figures(self.after, times)
+        return [
+            {_("figure"): name, _("first run"): before[name], _("second run"): after[name]} for name in before
+        ]
+
+
+def compare(before: Run, after: Run) -> Comparison:
+    return Comparison(Cost.of(before), Cost.of(after))
+
+
+def _figures(cost: Cost, times: bool) -> dict[str, object]:
+    timed = {
+        _("wall time (s)"): f"{cost.seconds:.2f}",
+        _("coordination overhead (s)"): f"{cost.overhead:.2f}",
+    }
+    return {
+        **(timed if times else {}),
+        _("simulated latency of a call (s)"): f"{cost.latency:g}",
+        _("tokens"): cost.tokens,
+        _("agent calls"): cost.calls,
+        _("context size (characters)"): cost.context_size,
+        _("rounds"): cost.rounds,
+        _("quality: what verify said"): ", ".join(cost.verdicts),
+    }

@@ -1,0 +1,1 @@
+"""Drawing cases, verdicts, ledgers and the chain of authority."""

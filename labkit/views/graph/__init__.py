@@ -1,0 +1,1 @@
+"""Drawing workflows and their runs."""

@@ -1,0 +1,1 @@
+"""Drawing practice, the assessment, progress and the class."""
