@@ -7,7 +7,7 @@ from labkit.views.canon.verdicts import events, frame, refused, rules, table
 from labkit.views.canon.widgets import DateSlider, GateBoard
 from labkit.views.page import Page, records
 from labkit.views.study.assessment import Question
-from labkit.views.study.practice import Drills
+from labkit.views.study.drills import Drills
 from labkit.views.study.progress import HandInForm, Progress, Standing
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""An exercise's feedback, and the drill widget."""
+"""The drill widget."""
 
 from functools import partial
 
@@ -6,26 +6,12 @@ from labkit.canon.gates import explain
 from labkit.canon.rules import State
 from labkit.i18n import _
 from labkit.study import drills, progress
-from labkit.study.checks import Advice, Feedback, Grade
+from labkit.study.checks import Feedback, Grade
 from labkit.study.misconceptions import MISCONCEPTIONS
 from labkit.views.canon.verdicts import explanation_view
 from labkit.views.live import Live
-from labkit.views.page import BLUE, GREEN, GREY, RED, Page, code, panel, paragraph, shows, strong
-
-
-@shows("labkit.study.checks", "Feedback")
-def feedback_view(feedback: Feedback) -> Page:
-    colour, title = {
-        Grade.NOT_ATTEMPTED: (GREY, "○ " + _("Not attempted")),
-        Grade.WRONG: (RED, "✗ " + _("Wrong")),
-        Grade.RIGHT: (GREEN, "✓ " + _("Right")),
-    }[feedback.status]
-    return panel(colour, title, feedback.message)
-
-
-@shows("labkit.study.checks", "Advice")
-def advice_view(advice: Advice) -> Page:
-    return panel(BLUE, advice.title, *([code(advice.code)] if advice.code else []), advice.message)
+from labkit.views.page import Page, paragraph, strong
+from labkit.views.study.feedback import feedback_view
 
 
 class Drills(Live):
