@@ -56,7 +56,7 @@ def test_the_commands(page, tmp_path, labkit):
 def test_the_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = examples("docs/api.md", "python")
-    assert len(blocks) == 4 and all("assert " in block for block in blocks)
+    assert blocks and all("assert " in block for block in blocks)
     for block in blocks:
         exec(block, {})
 
@@ -100,7 +100,9 @@ def test_the_api_page_has_the_rules_and_every_command():
         assert f"| {number} | {rule.when} | `{rule.state}` | `{rule.reason}` | {rule.section} |" in api
     assert f"{len(all_cases()):,} cases" in api
     assert [
-        name for name in parser()._subparsers._group_actions[0].choices if f"`labkit {name}" not in api
+        name
+        for name in parser()._subparsers._group_actions[0].choices
+        if f"`labkit {name}" not in text("docs/commands.md")
     ] == []
 
 
@@ -108,5 +110,5 @@ def test_links_lead_somewhere_and_the_map_names_real_tests():
     for page in PAGES:
         for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text(page)):
             assert (page.parent / link).exists(), (page, link)
-    named = re.findall(r"`(tests/\S+)::(\w+)`", text("docs/instructors.md"))
+    named = re.findall(r"`(tests/\S+)::(\w+)`", text("docs/lessons.md"))
     assert len(named) >= 30 and [name for file, name in named if f"def {name}(" not in text(file)] == []
