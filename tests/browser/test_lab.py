@@ -84,12 +84,12 @@ def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, ex
 
 
 def test_drills_and_the_chain(tab, language, expect):
-    tab.open(f"{language}/09-drills")
+    tab.open(f"{language}/11-drills")
     tab.run_all()
     click(tab.widget(), "HOLD")
     expect(tab.widget()).to_contain_text(_("What it asks"))
     assert [entry.kind for entry in progress.entries()] == ["drill"]
-    tab.open(f"{language}/12-chain-of-authority")
+    tab.open(f"{language}/10-chain-of-authority")
     tab.run_all()
     expect(tab.widget().get_by_text("✓")).to_have_count(2)
     tab.widget().get_by_role("checkbox").first.check()
@@ -98,7 +98,7 @@ def test_drills_and_the_chain(tab, language, expect):
 
 def test_from_an_answer_to_the_class_report(tab, language, expect, labkit, home):
     answer, name = "پاسخِ من: نیم‌فاصله، <b>Canon</b> و $x$", "دانشجوی آزمایشی"
-    tab.open(f"{language}/10-assessment")
+    tab.open(f"{language}/12-assessment")
     tab.run_all()
     tab.widget(1).locator("textarea").fill("پیش‌نویس")
     tab.widget(0).locator("textarea").press_sequentially(answer)

@@ -110,7 +110,7 @@ def test_each_exercise_stands_in_one_notebook():
         path.stem: re.findall(r'check\("([\w-]+)"', path.read_text(encoding="utf-8")) for path in sources()
     }
     assert sorted(name for names in used.values() for name in names) == sorted(exercises())
-    assert [stem for stem, names in used.items() if not names] == ["10-assessment"]
+    assert [stem for stem, names in used.items() if not names] == ["12-assessment"]
 
 
 @pytest.mark.parametrize("name", exercises())
