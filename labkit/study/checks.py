@@ -1,31 +1,42 @@
 """`check`, `hint` and `solution`: what a student calls under an exercise."""
 
-from dataclasses import dataclass
+import linecache
+import sys
+import traceback
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from labkit.canon.answers import crash
-from labkit.content import load
-from labkit.errors import LabkitError, one_of
+from labkit.errors import LabkitError
 from labkit.i18n import _, pick
-from labkit.paths import COURSE
 from labkit.study import progress
+from labkit.study.catalogue import Exercise, exercise, worked
+from labkit.study.catalogue import exercises as exercises
 from labkit.study.exercises import Wrong
+from labkit.study.headings import LINK, reread
+from labkit.study.student_code import borrowed, failure, is_blank
 
 
 class Grade(StrEnum):
     NOT_ATTEMPTED = "not attempted"
     WRONG = "wrong"
     RIGHT = "right"
+    NOT_CHECKED = "not checked"
 
 
 @dataclass(frozen=True)
 class Feedback:
+    """A grade and its reason. `notes` say what happens next, such as going on with the worked solution."""
+
     status: Grade
     message: str
     misconceptions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def noting(self, note: str) -> "Feedback":
+        return replace(self, notes=(*self.notes, note))
 
 
 @dataclass(frozen=True)
@@ -35,32 +46,27 @@ class Advice:
     code: str = ""
 
 
-@cache
-def exercises() -> dict[str, dict[str, Any]]:
-    files = sorted((COURSE / "assessment" / "exercises").glob("*.toml"))
-    return {name: exercise for file in files for name, exercise in load(f"exercises/{file.stem}").items()}
-
-
 def check(name: str, answer: object) -> Feedback:
-    """Not attempted, wrong or right. An attempt is noted in the student's progress."""
-    exercise = _find(name)
-    if _is_blank(answer):
-        message = _("Replace `...` with your answer and run the cell. Stuck? Run `{call}`.")
-        return Feedback(Grade.NOT_ATTEMPTED, message.format(call=f'hint("{name}")'))
-    result = _judge(exercise, answer)
-    try:
-        right = result.status is Grade.RIGHT
-        progress.record(
-            "exercise", name, progress.now(), once=True, right=right, misconceptions=result.misconceptions
-        )
-    except (OSError, LabkitError) as error:
-        message = _("This result was not saved: `{cause}`", cause=error)
-        return Feedback(result.status, f"{result.message}\n{message}", result.misconceptions)
+    """Grade an answer, and note an attempt in the student's progress.
+
+    Until a step is right, its name in the caller's notebook stands for the worked solution.
+    """
+    task, notebook = exercise(name), sys._getframe(1).f_globals
+    result = _grade(task, answer, notebook)
+    if result.status in (Grade.RIGHT, Grade.WRONG):
+        result = _record(task, result)
+    if task.defines and result.status is not Grade.RIGHT and _is_sound(name):
+        notebook[task.defines] = worked(name)
+        note = _("Until yours is right, the cells below use the worked solution as `{name}`.")
+        result = result.noting(note.format(name=task.defines))
+        if result.status is Grade.WRONG:
+            result = result.noting(_("To try yours out, do so in this cell, above the line with `check`."))
     return result
 
 
 def hint(name: str, stage: int = 1) -> Advice:
-    hints = _find(name)["hints"]
+    """One of an exercise's hints, from the gentlest on."""
+    hints = exercise(name).hints
     stage = min(max(stage, 1), len(hints))
     call = f'hint("{name}", {stage + 1})' if stage < len(hints) else f'solution("{name}")'
     message = pick(hints[stage - 1]) + "\n" + _("For more help, run `{call}`.", call=call)
@@ -68,35 +74,68 @@ def hint(name: str, stage: int = 1) -> Advice:
 
 
 def solution(name: str) -> Advice:
-    exercise = _find(name)
-    return Advice(_("Worked solution"), pick(exercise["why"]), exercise["solution"].strip())
+    """An exercise's worked solution, and why it is right."""
+    task = exercise(name)
+    return Advice(_("Worked solution"), pick(task.why), task.solution.strip())
 
 
-def _judge(exercise: dict[str, Any], answer: object) -> Feedback:
-    module, function = exercise["check"].split(".")
-    checker = getattr(import_module(f"labkit.study.exercises.{module}"), function)
+def _grade(task: Exercise, answer: object, notebook: dict[str, Any]) -> Feedback:
+    if is_blank(answer):
+        message = _("Replace `...` with your answer and run the cell. Stuck? Run `{call}`.")
+        return Feedback(Grade.NOT_ATTEMPTED, message.format(call=f'hint("{task.name}")'))
     try:
-        checker(answer, **exercise.get("given", {}))
-    except Wrong as wrong:
-        reread = _("Reread section {section}.", section=exercise["section"]) if "section" in exercise else ""
-        message = wrong.message if wrong.names_a_section else f"{wrong.message} {reread}".strip()
-        return Feedback(Grade.WRONG, message, wrong.misconceptions)
+        _judge(task, answer)
     except (Exception, SystemExit) as error:
-        return Feedback(Grade.WRONG, crash(error))
-    return Feedback(Grade.RIGHT, pick(exercise["why"]))
+        if not _is_sound(task.name):
+            message = _("This exercise is broken: it fails its own worked solution. The fault is not yours.")
+            return Feedback(Grade.NOT_CHECKED, message)
+        if (wrong := _mistake(error, notebook)) is None:
+            message = _(
+                "The check stopped with `{error}`. If your answer has the form that the exercise asks for, "
+                "the fault is the course's."
+            )
+            return Feedback(Grade.NOT_CHECKED, message.format(error=f"{type(error).__name__}: {error}"))
+        link = "" if LINK.search(wrong.message) else reread(wrong.section or task.section or task.name)
+        return Feedback(Grade.WRONG, f"{wrong.message}\n{link}".strip(), wrong.misconceptions)
+    return Feedback(Grade.RIGHT, pick(task.why))
 
 
-def _find(name: str) -> dict[str, Any]:
-    return exercises()[one_of(name, exercises())]
+def _judge(task: Exercise, answer: object) -> None:
+    if name := borrowed(answer, task.without):
+        raise Wrong(_("`{name}` would do the work for you. Write this step yourself.", name=name))
+    module, checker = task.check.split(".")
+    getattr(import_module(f"labkit.study.exercises.{module}"), checker)(answer, **task.given)
 
 
-def _is_blank(answer: object) -> bool:
-    """`...`, a dict of nothing but `...`, or a function whose whole body is `...`."""
-    if isinstance(answer, dict):
-        return bool(answer) and all(value is ... for value in answer.values())
-    if code := getattr(answer, "__code__", None):
-        return bool((code.co_code, code.co_consts) == (_stub.__code__.co_code, _stub.__code__.co_consts))
-    return answer is ...
+@cache
+def _is_sound(name: str) -> bool:
+    """Whether the exercise accepts its own worked solution. If not, no failure is the student's."""
+    try:
+        _judge(exercise(name), worked(name))
+    except Exception:
+        return False
+    return True
 
 
-def _stub() -> None: ...
+def _mistake(error: BaseException, notebook: dict[str, Any]) -> Wrong | None:
+    """The error as the student's mistake, or None if it arose in the checker's own code."""
+    if isinstance(error, Wrong):
+        return error
+    if isinstance(error, LabkitError):
+        return Wrong(str(error))
+    frames = list(traceback.walk_tb(error.__traceback__))
+    theirs = [(frame, line) for frame, line in frames if frame.f_globals is notebook]
+    if theirs:
+        frame, line = theirs[-1]
+        return Wrong(failure(error, linecache.getline(frame.f_code.co_filename, line).strip()))
+    called = any(frame.f_code.co_name == "students_code" for frame, _line in frames)
+    return Wrong(failure(error, None)) if called else None
+
+
+def _record(task: Exercise, result: Feedback) -> Feedback:
+    try:
+        right, beliefs = result.status is Grade.RIGHT, result.misconceptions
+        progress.record("exercise", task.name, progress.now(), once=True, right=right, misconceptions=beliefs)
+    except (OSError, LabkitError) as error:
+        return result.noting(_("This result was not saved: `{cause}`", cause=error))
+    return result

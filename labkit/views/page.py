@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from markupsafe import Markup, escape
 
 from labkit.i18n import direction, language
+from labkit.study.headings import LINK
 
 Draw = TypeVar("Draw", bound=Callable[..., "Page"])
 
@@ -56,11 +57,15 @@ def shows(module: str, name: str) -> Callable[[Draw], Draw]:
 
 
 def prose(text: object) -> Markup:
-    """Text, with what stands in backticks set as code and left to right."""
+    """Text, with what stands in backticks set as code and left to right, and links to notebooks."""
     if hasattr(text, "__html__"):
         return escape(text)
-    html = re.sub(r"`([^`\n]+)`", r'<code dir="ltr">\1</code>', str(escape(text)))
+    html = re.sub(rf"`([^`\n]+)`|{LINK.pattern}", _code_or_link, str(escape(text)))
     return Markup(html.replace("\n", "<br>"))
+
+
+def aside(text: object) -> Markup:
+    return Markup('<div style="margin:0.2em 0;font-size:90%;opacity:0.8">{}</div>').format(prose(text))
 
 
 def paragraph(text: object) -> Markup:
@@ -111,6 +116,11 @@ def grid(header: Sequence[object], rows: Iterable[Sequence[object]], *, ltr: boo
 
 def records(rows: Sequence[Mapping[str, object]], *, ltr: bool = False) -> Page:
     return Page(grid(list(rows[0]) if rows else [], [list(row.values()) for row in rows], ltr=ltr))
+
+
+def _code_or_link(found: re.Match[str]) -> str:
+    value, words, address = found.groups()
+    return f'<code dir="ltr">{value}</code>' if value else f'<a href="{address}">{words}</a>'
 
 
 def _cell(value: object) -> Markup:

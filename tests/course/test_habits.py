@@ -8,7 +8,8 @@ import pytest
 from nbclient import NotebookClient
 
 from labkit.course.copies import notebooks
-from labkit.study import progress, solution
+from labkit.study import progress
+from labkit.study.catalogue import exercise
 
 
 def outputs(cells, tmp_path):
@@ -24,8 +25,10 @@ def outputs(cells, tmp_path):
 def test_solved_copied_and_run_again(path, tmp_path):
     cells, exercises = [], []
     for cell in nbformat.read(path, 4).cells:
-        if found := re.search(r'check\("([\w-]+)"', cell.source):
-            exercises.append(f"{solution(found[1]).code}\ncheck({found[1]!r}, answer)")
+        if cell.cell_type == "code" and (found := re.search(r'^check\(\s*"([\w-]+)"', cell.source, re.M)):
+            task = exercise(found[1])
+            given = cell.source[: found.start()]
+            exercises.append(f"{given}\n{task.solution}\ncheck({task.name!r}, {task.defines or 'answer'})")
             cells += [exercises[-1]] * 2
         elif cell.cell_type == "code":
             cells.append(cell.source)

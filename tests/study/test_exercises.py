@@ -7,8 +7,9 @@ from labkit.canon import hand_off
 from labkit.chain import Delegation
 from labkit.course.editions import sources
 from labkit.errors import BadInput
-from labkit.study import check, hint, progress, solution
-from labkit.study.checks import exercises
+from labkit.study import check, hint, progress
+from labkit.study.catalogue import exercises, worked
+from labkit.study.headings import reread
 
 OWNER = {"actor": "policy-owner"}
 NEW, OLD = "POL-2026-09", "POL-2026-08"
@@ -100,17 +101,12 @@ WRONG = [
 ]
 
 
-def solved(name):
-    exec(solution(name).code, scope := {})
-    return scope["answer"]
-
-
 def test_each_exercise_stands_in_one_notebook():
     used = {
         path.stem: re.findall(r'check\("([\w-]+)"', path.read_text(encoding="utf-8")) for path in sources()
     }
     assert sorted(name for names in used.values() for name in names) == sorted(exercises())
-    assert [stem for stem, names in used.items() if not names] == ["12-assessment"]
+    assert [name for name in exercises() if not reread(name)] == []
 
 
 @pytest.mark.parametrize("name", exercises())
@@ -120,32 +116,34 @@ def test_the_three_replies(name):
     assert {check(name, answer).status for answer in (..., blank, {"a": ...})} == {"not attempted"}
     assert progress.entries() == []
     assert {check(name, answer).status for answer in (None, 7, "?", [], {}, print)} == {"wrong"}
-    assert check(name, solved(name)).status == "right"
+    assert check(name, worked(name)).status == "right"
     for language in ("en", "fa"):
         set_language(language)
-        assert "hint(" in hint(name).message and "solution(" in hint(name, 2).message
+        assert "hint(" in hint(name).message and "solution(" in hint(name, 9).message
 
 
-@pytest.mark.parametrize("name", exercises())
+@pytest.mark.parametrize(
+    "name",
+    [name for name, entry in exercises().items() if entry["check"] in ("cases.predict", "words.labels")],
+)
 def test_a_near_miss_is_wrong(name):
-    exercise, right = exercises()[name], solved(name)
+    exercise, right = exercises()[name], worked(name)
     if exercise["check"] == "cases.predict":
         misses = ["HOLD" if right == "CANONICAL" else "CANONICAL"]
-    elif exercise["check"] == "words.labels":
+    else:
         misses = [
             right | {key: other}
             for key in right
             for other in exercise["given"]["choices"]
             if other != right[key]
         ]
-    else:
-        misses = [answer for other, answer, _ in WRONG if other == name]
     assert {check(name, answer).status for answer in misses} == {"wrong"}
 
 
 @pytest.mark.parametrize(("name", "answer", "told"), WRONG, ids=[row[0] for row in WRONG])
 def test_a_wrong_answer_is_told_why(name, answer, told):
-    assert told in check(name, answer).message
+    result = check(name, answer)
+    assert result.status == "wrong" and told in result.message
 
 
 @pytest.mark.parametrize(
@@ -179,14 +177,14 @@ def test_other_right_answers(name, answer):
 def test_a_wrong_prediction_names_the_belief_and_running_again_records_nothing():
     assert check("resolved-draft", "CANONICAL").misconceptions == ("resolved_means_canon",)
     before = progress.path().read_bytes()
-    assert "Reread section 9" in check("resolved-draft", "CANONICAL").message
+    assert "05-conflict" in check("resolved-draft", "CANONICAL").message
     assert progress.path().read_bytes() == before
 
 
 def test_a_home_that_cannot_be_written_does_not_hide_the_result(home):
     home.write_text("a file where the folder should be")
     result = check("warm-up", "CANONICAL")
-    assert result.status == "right" and "not saved" in result.message
+    assert result.status == "right" and "not saved" in result.notes[0]
 
 
 def test_a_mistyped_name():

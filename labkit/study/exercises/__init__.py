@@ -1,14 +1,17 @@
 """The checkers that assessment/exercises/ names. A checker returns for a right answer, or raises `Wrong`."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from labkit.i18n import _
 
 
 class Wrong(Exception):
-    def __init__(self, message: str, *misconceptions: str | None, names_a_section: bool = False) -> None:
-        self.message, self.names_a_section = message, names_a_section
+    """Why an answer is wrong, the misconceptions that explain it, and the lesson's section to reread."""
+
+    def __init__(self, message: str, *misconceptions: str | None, section: int | None = None) -> None:
+        self.message, self.section = message, section
         self.misconceptions = tuple(filter(None, misconceptions))
 
 
@@ -18,6 +21,12 @@ def expect(condition: object, message: str) -> None:
 
 
 def function(answer: object) -> Callable[..., Any]:
+    """The student's function. What it raises, when called through this, is reported as theirs."""
     if not callable(answer):
         raise Wrong(_("Pass the function itself, without calling it."))
-    return answer
+
+    @wraps(answer)
+    def students_code(*arguments: object, **named: object) -> Any:
+        return answer(*arguments, **named)
+
+    return students_code

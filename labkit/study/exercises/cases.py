@@ -62,9 +62,7 @@ def gate(answer: object, key: str) -> None:
 
 def classifier(answer: object) -> None:
     if (diagnosis := diagnose(function(answer))).wrong:
-        raise Wrong(
-            str(diagnosis), *(finding.misconception for finding in diagnosis.findings), names_a_section=True
-        )
+        raise Wrong(str(diagnosis), *(finding.misconception for finding in diagnosis.findings))
 
 
 def counterexample(answer: object, belief: str) -> None:
@@ -77,4 +75,4 @@ def counterexample(answer: object, belief: str) -> None:
 
 
 def _mistake(message: str, key: str | None) -> Wrong:
-    return Wrong(f"{message}\n{MISCONCEPTIONS[key]}", key, names_a_section=True) if key else Wrong(message)
+    return Wrong(f"{message}\n{MISCONCEPTIONS[key]}", key) if key else Wrong(message)

@@ -2,7 +2,7 @@
 
 from labkit.i18n import _
 from labkit.study.checks import Advice, Feedback, Grade
-from labkit.views.page import BLUE, GREEN, GREY, RED, Page, code, panel, shows
+from labkit.views.page import AMBER, BLUE, GREEN, GREY, RED, Page, aside, code, panel, shows
 
 
 @shows("labkit.study.checks", "Feedback")
@@ -11,8 +11,9 @@ def feedback_view(feedback: Feedback) -> Page:
         Grade.NOT_ATTEMPTED: (GREY, "○ " + _("Not attempted")),
         Grade.WRONG: (RED, "✗ " + _("Wrong")),
         Grade.RIGHT: (GREEN, "✓ " + _("Right")),
+        Grade.NOT_CHECKED: (AMBER, "? " + _("Not checked")),
     }[feedback.status]
-    return panel(colour, title, feedback.message)
+    return panel(colour, title, feedback.message, *map(aside, feedback.notes))
 
 
 @shows("labkit.study.checks", "Advice")
