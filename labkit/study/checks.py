@@ -24,6 +24,7 @@ class Grade(StrEnum):
     WRONG = "wrong"
     RIGHT = "right"
     NOT_CHECKED = "not checked"
+    SOLVED_BEFORE = "solved before"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def check(name: str, answer: object) -> Feedback:
         result = _record(task, result)
     if task.defines and result.status is not Grade.RIGHT and _is_sound(name):
         notebook[task.defines] = worked(name)
-        note = _("Until yours is right, the cells below use the worked solution as `{name}`.")
+        note = _("Until this cell is right, the cells below use the worked solution as `{name}`.")
         result = result.noting(note.format(name=task.defines))
         if result.status is Grade.WRONG:
             result = result.noting(_("To try yours out, do so in this cell, above the line with `check`."))
@@ -81,6 +82,10 @@ def solution(name: str) -> Advice:
 
 def _grade(task: Exercise, answer: object, notebook: dict[str, Any]) -> Feedback:
     if is_blank(answer):
+        if _was_solved(task):
+            return Feedback(
+                Grade.SOLVED_BEFORE, _("You have solved this before, perhaps in the other edition.")
+            )
         message = _("Replace `...` with your answer and run the cell. Stuck? Run `{call}`.")
         return Feedback(Grade.NOT_ATTEMPTED, message.format(call=f'hint("{task.name}")'))
     try:
@@ -130,6 +135,17 @@ def _mistake(error: BaseException, notebook: dict[str, Any]) -> Wrong | None:
         return Wrong(failure(error, linecache.getline(frame.f_code.co_filename, line).strip()))
     called = any(frame.f_code.co_name == "students_code" for frame, _line in frames)
     return Wrong(failure(error, None)) if called else None
+
+
+def _was_solved(task: Exercise) -> bool:
+    try:
+        return any(
+            entry.data["right"]
+            for entry in progress.entries()
+            if (entry.kind, entry.subject) == ("exercise", task.name)
+        )
+    except (OSError, LabkitError):
+        return False
 
 
 def _record(task: Exercise, result: Feedback) -> Feedback:

@@ -60,6 +60,7 @@ def test_what_is_not_attempted():
     assert {check("double", answer).status for answer in blanks} == {"not attempted"}
     assert progress.entries() == []
     assert check("double", typed).status == "right"
+    assert check("double", ...).status == "solved before" and len(progress.entries()) == 1
 
 
 @pytest.mark.parametrize("body", ["...", "return n", "return 1 / 0"])

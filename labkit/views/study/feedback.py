@@ -11,6 +11,7 @@ def feedback_view(feedback: Feedback) -> Page:
         Grade.NOT_ATTEMPTED: (GREY, "○ " + _("Not attempted")),
         Grade.WRONG: (RED, "✗ " + _("Wrong")),
         Grade.RIGHT: (GREEN, "✓ " + _("Right")),
+        Grade.SOLVED_BEFORE: (GREEN, "✓ " + _("Solved before")),
         Grade.NOT_CHECKED: (AMBER, "? " + _("Not checked")),
     }[feedback.status]
     return panel(colour, title, feedback.message, *map(aside, feedback.notes))
