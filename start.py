@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import stat
 import subprocess
 import sys
 import venv
@@ -55,6 +56,15 @@ def install() -> None:
     stamp.write_text(wanted)
 
 
+def link_labkit() -> None:
+    """The environment finds labkit through a .pth file, and Python skips one that macOS has marked hidden."""
+    for packages in VENV.glob("lib/python*/site-packages"):
+        flags = [getattr(file.stat(), "st_flags", 0) for file in packages.glob("*labkit*.pth")]
+        link = packages / "labkit"
+        if all(flag & stat.UF_HIDDEN for flag in flags) and not os.path.lexists(link):
+            link.symlink_to(Path("..", "..", "..", "..", "labkit"))
+
+
 def test(options: list[str]) -> int:
     checks = [
         ["ruff", "check"],
@@ -73,6 +83,8 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 (this file is what an old Python meets first)
         sys.exit("The course needs Python 3.11 or later.")
     install()
+    if os.name != "nt":
+        link_labkit()
     # Nothing was compiled at install time. Each module is compiled once, when it is first used.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:

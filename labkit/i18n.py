@@ -78,5 +78,8 @@ def catalogue(code: str) -> dict[str, str]:
     return messages
 
 
-if os.environ.get("LABKIT_LANG") in LANGUAGES:
-    set_language(os.environ["LABKIT_LANG"])
+# A kernel starts in its notebook's language, so that any cell can be the first one run.
+_notebook_folder = os.environ.get("JPY_SESSION_NAME", "").replace("\\", "/").split("/")[-2:-1]
+for _code in (os.environ.get("LABKIT_LANG"), *_notebook_folder):
+    if _code in LANGUAGES:
+        set_language(_code)

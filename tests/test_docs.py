@@ -39,7 +39,7 @@ def test_the_commands(page, tmp_path, labkit):
     for folder in ("labkit", "fixtures", "assessment", "lab", "notebooks", "benchmarks"):
         shutil.copytree(COURSE / folder, tmp_path / folder)
     labkit("export", "-o", tmp_path / "hand-ins/one.json")
-    cwd = tmp_path / page.parent.relative_to(COURSE) if "lab" in page.parts else tmp_path
+    cwd = tmp_path / page.parent.relative_to(COURSE) if page.is_relative_to(COURSE / "lab") else tmp_path
     for line in "".join(examples(page, "sh")).splitlines():
         words = shlex.split(re.sub(r"^(labkit|python start\.py)", "python -m labkit", line), comments=True)[
             1:

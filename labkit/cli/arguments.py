@@ -48,6 +48,7 @@ def _classify(commands: Any) -> None:
     command = _add(commands, "classify", "classify", does, "classify_file")
     command.add_argument("file", type=Path, help="a table (CSV, TSV or xlsx) or an evidence file (JSON)")
     command.add_argument("--format", choices=["table", "csv", "json"], default="table", type=str.lower)
+    command.add_argument("-o", "--output", type=Path, metavar="FILE", help="write to this file, as UTF-8")
 
 
 def _study(commands: Any) -> None:
@@ -69,6 +70,9 @@ def _graph(commands: Any) -> None:
     add = partial(_add, family.add_subparsers(required=True, metavar="COMMAND"), "graph")
     init = add("init", "make the starter repository, or add its branches to yours")
     init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument(
+        "--assignment", action="store_true", help="make the assignment, in place of the worked example"
+    )
     check, draw = add("check", "find faults without running anything"), add("draw", "write graph.md")
     run, status = add("run", "start or resume a run"), add("status", "show this branch's last run")
     submit = add("submit", "gather Project 08's five deliverables in submission/")
@@ -76,6 +80,9 @@ def _graph(commands: Any) -> None:
         verb.add_argument("-C", dest="repo", type=Path, default=Path(), metavar="DIR", help="the repository")
     for verb in (check, draw, run):
         verb.add_argument("file", nargs="?", type=Path, help="a workflow other than workflow.toml")
+    submit.add_argument("--name", help="your name, for the hand-in")
+    check.add_argument("--experiment", type=int, choices=(1, 2, 3), help="check it as this experiment")
+    check.add_argument("--hint", type=int, default=0, metavar="N", help="also show the first N hints")
     run.add_argument("--again", action="store_true", help="start a new run, whatever the last one did")
     wait = "simulated wait for each call of a stand-in"
     run.add_argument("--latency", type=float, default=0, metavar="SECONDS", help=wait)

@@ -1,4 +1,8 @@
-"""python -m labkit.course.build [NAME ...]: build and run both editions of the sources that NAME begins."""
+"""python -m labkit.course.build [NAME ...]: bring notebooks/en and notebooks/fa up to date.
+
+With no NAME it runs every notebook, and records a new version of the package if one is due. With some, it
+runs the notebooks that they begin and those whose code has changed. Contents and footers always follow.
+"""
 
 import os
 import sys
@@ -9,30 +13,82 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
+from nbformat import NotebookNode
 
+from labkit.course.cells import drop_widgets
 from labkit.course.editions import built, edition, sources
+from labkit.errors import LabkitError, not_one_of
 from labkit.files.writing import write_whole
 from labkit.i18n import LANGUAGES
+from labkit.paths import COURSE
+from labkit.study.package import add_version
 
 
-def build(source: Path, language: str) -> str:
-    notebook = edition(source, language)
+def main(names: list[str]) -> None:
+    stems = [source.stem for source in sources()]
+    for name in names:
+        if not any(stem.startswith(name) for stem in stems):
+            sys.exit(not_one_of(name, stems))
+    if not names and (version := add_version()):
+        print(f"assessment/package.toml: version {version}")
+    for language in LANGUAGES:
+        for path in (COURSE / "notebooks" / language).glob("*.ipynb"):
+            if path.stem not in stems:
+                path.unlink()
+                print(f"{language}/{path.stem}: removed")
+    with ProcessPoolExecutor() as pool:
+        jobs = {
+            f"{language}/{source.stem}": pool.submit(
+                build, source, language, source.name.startswith(tuple(names) or "")
+            )
+            for source in sources()
+            for language in LANGUAGES
+        }
+        for name, job in jobs.items():
+            if job.result():
+                print(name)
+
+
+def build(source: Path, language: str, run: bool) -> bool:
+    """Write one notebook, and say whether it changed. Unless `run`, unchanged code keeps its outputs."""
+    notebook, path = edition(source, language), built(source, language)
+    before = path.read_text(encoding="utf-8") if path.exists() else ""
+    if run or not _take_outputs(notebook, before):
+        _run(notebook)
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    if (text := f"{nbformat.writes(notebook)}\n") != before:
+        write_whole(path, text.encode())
+    return text != before
+
+
+def _run(notebook: NotebookNode) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as home:
         client = NotebookClient(
             notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
         )
         client.execute(cwd=home, env={**os.environ, "LABKIT_HOME": home}, stderr=DEVNULL)
-    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
-    for cell in notebook.cells:
-        for output in cell.get("outputs", ()):
-            # With no kernel a widget shows an error. The still picture beside it does not.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-    write_whole(built(source, language), f"{nbformat.writes(notebook)}\n".encode())
-    return f"{language}/{source.stem}"
+    drop_widgets(notebook.cells)
+
+
+def _take_outputs(notebook: NotebookNode, saved: str) -> bool:
+    """Give `notebook` the outputs of the saved one, if that has the same code."""
+    try:
+        old = _code(nbformat.reads(saved, 4))
+    except ValueError:  # it is missing, or a merge has left conflict marks in it
+        return False
+    if [cell.source for cell in old] != [cell.source for cell in _code(notebook)]:
+        return False
+    for cell, ran in zip(_code(notebook), old, strict=True):
+        cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
+    return True
+
+
+def _code(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
 if __name__ == "__main__":
-    chosen = [source for source in sources() if source.name.startswith(tuple(sys.argv[1:]) or "")]
-    with ProcessPoolExecutor() as pool:
-        for job in [pool.submit(build, source, language) for source in chosen for language in LANGUAGES]:
-            print(job.result())
+    try:
+        main(sys.argv[1:])
+    except LabkitError as error:
+        sys.exit(str(error))

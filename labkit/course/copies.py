@@ -1,6 +1,7 @@
 """A student's own copies of the notebooks and the lab. Nothing here overwrites their work."""
 
 import json
+import sys
 from pathlib import Path
 
 from labkit.errors import BadInput, not_one_of
@@ -18,7 +19,7 @@ def copy_of(original: Path) -> Path:
 
 
 def copy_missing() -> None:
-    make_home()
+    write_whole(make_home() / ".python", sys.executable.encode())  # for the lab's run_checks.py
     lab = [path for path in (COURSE / "lab").rglob("*") if path.suffix in (".py", ".md", ".json")]
     for original in [*(path for language in LANGUAGES for path in notebooks(language)), *lab]:
         if not copy_of(original).exists():

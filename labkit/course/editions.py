@@ -2,16 +2,18 @@
 
 A source is jupytext Markdown. Its prose cells hold the English, then `<!-- fa -->` and the Persian.
 `{{fact:ID}}` stands for a claim of assessment/claims.toml, with its source, version and date.
+`{{contents}}` stands for a table of all the other notebooks.
 """
 
-import hashlib
 import re
+from functools import cache
 from pathlib import Path
 
 import jupytext
 from nbformat import NotebookNode, v4
 
 from labkit.content import load
+from labkit.course.cells import digest
 from labkit.course.rtl import right_to_left
 from labkit.errors import BadInput
 from labkit.i18n import LANGUAGES, RIGHT_TO_LEFT, _, pick, speaking
@@ -30,7 +32,7 @@ def built(source: Path, language: str) -> Path:
 
 def edition(source: Path, language: str) -> NotebookNode:
     """The notebook, not yet run."""
-    original = jupytext.read(source, fmt="md")
+    original = _read(source.read_text(encoding="utf-8"))
     cells = []
     with speaking(language):
         for cell in original.cells:
@@ -42,9 +44,15 @@ def edition(source: Path, language: str) -> NotebookNode:
         cells.append(_markdown(_links(source, language), language))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
-    digest = hashlib.sha256("\0".join(cell.source for cell in cells).encode()).hexdigest()[:16]
-    about = {**original.metadata.get("labkit", {}), "language": language, "edition": digest}
+    version = digest(cell.source for cell in cells)
+    about = {**original.metadata.get("labkit", {}), "language": language, "edition": version}
     notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={"kernelspec": _KERNEL, "labkit": about})
+    return notebook
+
+
+@cache
+def _read(text: str) -> NotebookNode:
+    notebook: NotebookNode = jupytext.reads(text, fmt="md")
     return notebook
 
 
@@ -54,7 +62,20 @@ def _prose(cell: str, language: str, source: Path) -> str:
     if not texts.get(language, "").strip() or len(texts) != 1 + len(rest) // 2:
         message = _("The prose that begins “{start}” needs exactly one `{language}` text.")
         raise BadInput(message.format(start=cell[:40], language=language), f"`{source.name}`")
-    return re.sub(r"\{\{fact:([\w-]+)\}\}", lambda match: _fact(match[1]), texts[language].strip())
+    text = re.sub(r"\{\{fact:([\w-]+)\}\}", lambda match: _fact(match[1]), texts[language].strip())
+    return re.sub(r"\{\{contents\}\}", lambda match: _contents(language), text)
+
+
+def _contents(language: str) -> str:
+    rows = ["| | {} | {} |".format(_("notebook"), _("the lesson's sections")), "|---|---|---|"]
+    for source in sources()[1:]:
+        original = _read(source.read_text(encoding="utf-8"))
+        title = re.match(r"# (.+)", _prose(original.cells[0].source, language, source))
+        if not title:
+            raise BadInput(_("Begin it with a title, on a line that starts with `# `."), f"`{source.name}`")
+        sections = _(", ").join(map(str, original.metadata.get("labkit", {}).get("sections", [])))
+        rows.append(f"| {source.stem.partition('-')[0]} | [{title[1]}]({source.stem}.ipynb) | {sections} |")
+    return "\n".join(rows)
 
 
 def _fact(key: str) -> str:

@@ -5,7 +5,9 @@ import os
 import sys
 from pathlib import Path
 
+from labkit.course.terminal import own_shell, shell_command
 from labkit.files.writing import write_whole
+from labkit.i18n import LANGUAGES
 from labkit.paths import home
 
 _DISABLED = (
@@ -13,6 +15,8 @@ _DISABLED = (
     "@jupyterlab/cell-toolbar-extension",  # covers right-aligned text
     "jupyterlab-jupytext",  # installed only to build the notebooks
 )
+# The editions' files have the same names, so a tab also shows its folder.
+_TAB = '.lm-TabBar-tab[title*="notebooks/{0}/"] .lm-TabBar-tabLabel::before {{ content: "{0}/"; }}\n'
 
 
 def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
@@ -20,27 +24,32 @@ def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
     private = home() / ".jupyter"
     page_config = {"disabledExtensions": dict.fromkeys(_DISABLED, True)}
     write_whole(private / "labconfig" / "page_config.json", json.dumps(page_config).encode())
+    write_whole(private / "custom" / "custom.css", "".join(map(_TAB.format, LANGUAGES)).encode())
     os.environ.update(
         LABKIT_HOME=str(home()),
         JUPYTER_CONFIG_PATH=str(private),
         JUPYTERLAB_SETTINGS_DIR=str(private / "settings"),
         JUPYTERLAB_WORKSPACES_DIR=str(private / "workspaces"),
         JUPYTER_PREFER_ENV_PATH="1",  # this Python's kernel, not another one that the student installed
-        PATH=os.pathsep.join(
-            [str(Path(sys.executable).parent), *os.get_exec_path()]
-        ),  # `labkit` in a terminal
+        PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
     )
+    os.chdir(home())  # where a terminal opens
+    terminal = {"shell_command": shell_command(own_shell(), private / "shell")}
+    hidden = ["__pycache__", "*.pyc", "open-the-course-*.html"]
+    config = {"ServerApp": {"terminado_settings": terminal}, "ContentsManager": {"hide_globs": hidden}}
+    write_whole(private / "jupyter_server_config.json", json.dumps(config).encode())
     options = [
         f"--ServerApp.root_dir={home()}",
         f"--LabApp.default_url=/lab/tree/{notebook.relative_to(home()).as_posix()}",
         f"--LabApp.open_browser={browser}",
         "--LabApp.extension_manager=readonly",  # the default one asks a package index
         "--ServerApp.allow_root=True",
+        "--LabApp.custom_css=True",
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",  # its search for language servers is slow
         *([] if port is None else [f"--port={port}"]),
     ]
     # Half of the server's start-up is this optional grammar, for a JSON format that Jupyter does not use.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
-    from jupyterlab.labapp import LabApp
+    from labkit.course.server import CourseLab  # imports JupyterLab
 
-    LabApp.launch_instance(options)
+    CourseLab.launch_instance(options)

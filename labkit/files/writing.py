@@ -1,6 +1,8 @@
 """Writing a file so that a crash leaves the old one or the new one, never a part."""
 
 import os
+import time
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -10,11 +12,21 @@ def write_whole(path: Path, data: bytes) -> None:
     part = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         part.write_bytes(data)
-        part.replace(path)
+        _replace(part, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         part.unlink(missing_ok=True)
+
+
+def _replace(part: Path, path: Path) -> None:
+    """Windows refuses while an antivirus or OneDrive has either file open, which lasts a moment."""
+    for wait in (0.02, 0.1, 0.3, 0.6, 1):
+        with suppress(PermissionError):
+            part.replace(path)
+            return
+        time.sleep(wait)
+    part.replace(path)
 
 
 def keep_aside(path: Path) -> Path:

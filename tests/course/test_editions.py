@@ -125,9 +125,10 @@ def test_right_to_left_markup():
     )
 
 
-def test_the_contents_say_where_each_section_is_taught():
-    contents = sources()[0].read_text(encoding="utf-8")
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_contents_say_where_each_section_is_taught(language):
+    contents = "".join(cell.source for cell in saved(sources()[0], language).cells)
     for source in sources()[1:]:
-        sections = saved(source, "en").metadata.labkit.get("sections", [])
-        rows = re.findall(rf"\({source.stem}\.ipynb\) \|.*\|(.*)\|", contents)
-        assert [list(map(int, re.findall(r"\d+", row))) for row in rows] == [sections] * len(LANGUAGES)
+        [row] = re.findall(rf"\({source.stem}\.ipynb\) \|(.*)\|", contents)
+        sections = saved(source, language).metadata.labkit.get("sections", [])
+        assert list(map(int, re.findall(r"\d+", row))) == sections

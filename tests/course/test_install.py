@@ -78,3 +78,13 @@ def test_requirements_pin_what_pyproject_asks_for():
     for wanted in map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["dev"]]):
         versions = [str(pin.specifier).removeprefix("==") for pin in pins if pin.name == wanted.name]
         assert versions and all(version in wanted.specifier for version in versions), wanted
+
+
+@pytest.mark.skipif(os.name == "nt", reason="only macOS hides the file")
+def test_labkit_is_found_without_the_pth_file(tmp_path):
+    shutil.copy(COURSE / "start.py", tmp_path)
+    (tmp_path / "labkit").mkdir()
+    (tmp_path / "labkit/__init__.py").write_text("print('found')")
+    run("-m", "venv", "--without-pip", ".venv", cwd=tmp_path)
+    assert run("-c", "import start; start.link_labkit()", cwd=tmp_path).stderr == ""
+    assert subprocess.check_output([tmp_path / ".venv/bin/python", "-Ic", "import labkit"]) == b"found\n"
