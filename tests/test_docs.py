@@ -16,7 +16,7 @@ import yaml
 from labkit.canon import RULES, all_cases
 from labkit.cli.arguments import parser
 from labkit.paths import COURSE
-from labkit.study import checks
+from labkit.study import catalogue, checks
 
 PAGES = [*COURSE.glob("*.md"), *COURSE.glob("docs/*.md"), *COURSE.glob("lab/*/*/*.md")]
 
@@ -69,7 +69,9 @@ def test_the_example_files(kind, labkit, tmp_path):
 
 
 def test_the_example_exercise(monkeypatch):
-    monkeypatch.setattr(checks, "exercises", lambda: tomllib.loads(*examples("docs/instructors.md", "toml")))
+    monkeypatch.setattr(
+        catalogue, "exercises", lambda: tomllib.loads(*examples("docs/instructors.md", "toml"))
+    )
     assert [checks.check("late-draft", answer).status for answer in ("UNKNOWN", "HOLD")] == ["right", "wrong"]
 
 

@@ -39,7 +39,7 @@ def _course(commands: Any) -> None:
     reset = add("reset", "a clean copy of a notebook, with the old one kept")
     reset.add_argument("notebook", help="such as 03, or en/03-authority")
     add("verify", "check every cell of both editions")
-    html = add("html", "the course as static pages, to read on a phone")
+    html = _add(commands, "pages", "html", "the course as static pages, to read on a phone")
     html.add_argument("folder", type=Path, metavar="DIR")
 
 

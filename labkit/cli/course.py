@@ -1,10 +1,9 @@
-"""labkit start, copy, reset, verify and html"""
+"""labkit start, copy, reset and verify"""
 
 from argparse import Namespace
 
 from labkit.course import copies
 from labkit.course.jupyter import open_lab
-from labkit.course.site import publish
 from labkit.course.verify import passes_nbval
 from labkit.errors import Exit
 from labkit.i18n import LANGUAGES, _
@@ -12,14 +11,12 @@ from labkit.paths import home
 
 
 def start(args: Namespace) -> Exit:
-
     copy(args)
     open_lab(copies.copy_of(copies.notebooks(_edition(args))[0]), browser=not args.no_browser, port=args.port)
     return Exit.DONE
 
 
 def copy(args: Namespace) -> Exit:
-
     copies.copy_missing()
     if (language := _edition(args)) != _last_edition():
         (home() / ".language").write_text(language, encoding="utf-8")
@@ -28,7 +25,6 @@ def copy(args: Namespace) -> Exit:
 
 
 def reset(args: Namespace) -> Exit:
-
     copy, kept = copies.reset(args.notebook, _edition(args))
     print(_("A clean copy is at `{file}`.", file=copy))
     if kept:
@@ -37,14 +33,7 @@ def reset(args: Namespace) -> Exit:
 
 
 def verify(args: Namespace) -> Exit:
-
     return Exit.DONE if passes_nbval() else Exit.FAILED
-
-
-def html(args: Namespace) -> Exit:
-
-    print(_("Open `{file}`.", file=publish(args.folder)))
-    return Exit.DONE
 
 
 def _edition(args: Namespace) -> str:

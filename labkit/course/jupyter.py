@@ -52,4 +52,4 @@ def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     from labkit.course.server import CourseLab  # imports JupyterLab
 
-    CourseLab.launch_instance(options)
+    CourseLab.launch_instance(options)  # type: ignore[no-untyped-call]

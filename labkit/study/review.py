@@ -8,7 +8,7 @@ from typing import NamedTuple
 from labkit.i18n import _
 from labkit.study import assessment
 from labkit.study.assessment import Work
-from labkit.study.checks import exercises
+from labkit.study.catalogue import exercises
 from labkit.study.progress import Entry
 
 LESSON = "PLN-026"
