@@ -1,27 +1,42 @@
 """What the lab's run_checks.py does. Standard library only."""
 
+import shutil
 import sys
-from importlib import import_module
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
-from labkit.canon.answers import Classifier, answer_for, crash, is_right
-from labkit.canon.cases import COLUMNS
+from labkit.canon.answers import Classifier, answer_for, crash
+from labkit.canon.cases import COLUMNS, Case
 from labkit.canon.evidence_file import JudgedItem, read_evidence
 from labkit.canon.rules import allowed_verdicts, classify
 from labkit.errors import BadInput, Exit, LabkitError
-from labkit.i18n import _, set_language
+from labkit.i18n import LANGUAGES, _, language, set_language
+from labkit.study.diagnosis import diagnose
+from labkit.study.headings import without_links
+from labkit.study.student_code import borrowed, is_blank
 from labkit.text import aligned, utf8_console
+
+HEADER = ("case_id", *COLUMNS, "state", "reason")
 
 
 def main(folder: str, arguments: list[str]) -> int:
+    """Check the evaluator.py of a lab's folder. It passes if it is right, and is the student's own work."""
     utf8_console()
-    everything = _parse(arguments) if arguments else False
+    options, path = _parse(arguments), Path(folder, "evaluator.py")
+    set_language(options.lang)
+    print(_("Checking `{file}`", file=path), end="\n\n", flush=True)
     try:
-        evaluate = _evaluator()
-        passed = _check_fixtures(read_evidence(f"{folder}/fixtures/cases.json"), evaluate)
-        if everything:
-            from labkit.study.diagnosis import diagnose
-
-            print(diagnosis := diagnose(evaluate))
+        evaluate = _load(path).get("evaluate", ...)
+        entries = read_evidence(Path(folder, "fixtures", "cases.json"))
+        rows = [_row(entry, entry.case, evaluate) for entry in entries]
+        print(*_fitted([HEADER, *rows]), sep="\n\n", end="\n\n", flush=True)
+        _require_own_work(evaluate)
+        passed = _report(entries, rows)
+        if options.all:
+            print(without_links(str(diagnosis := diagnose(evaluate))))
             passed = passed and not diagnosis.wrong
     except LabkitError as error:
         print(error, file=sys.stderr)
@@ -29,47 +44,74 @@ def main(folder: str, arguments: list[str]) -> int:
     return Exit.DONE if passed else Exit.FAILED
 
 
-def _parse(arguments: list[str]) -> bool:
-    from argparse import ArgumentParser
-
-    from labkit.i18n import LANGUAGES, language
-
+def _parse(arguments: list[str]) -> Namespace:
     parser = ArgumentParser(description="Check evaluator.py against the lesson's eight fixtures.")
     parser.add_argument("--all", action="store_true", help="also check every possible case")
     parser.add_argument("--lang", choices=LANGUAGES, default=language())
-    options = parser.parse_args(arguments)
-    set_language(options.lang)
-    return bool(options.all)
+    return parser.parse_args(arguments)
 
 
-def _evaluator() -> Classifier:
-    sys.dont_write_bytecode = True  # an edit within the same second could leave stale bytecode in use
+def _load(path: Path) -> dict[str, Any]:
+    """The names that the file defines. It is read afresh, so no stale bytecode stands in for an edit."""
+    module = sys.modules["evaluator"] = ModuleType("evaluator")
+    module.__file__ = str(path)
     try:
-        evaluate: Classifier = import_module("evaluator").evaluate
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise LabkitError(crash(error), "`evaluator.py`") from None
-    return evaluate
+    return vars(module)
 
 
-def _check_fixtures(entries: list[JudgedItem], evaluate: Classifier) -> bool:
-    rows: list[tuple[str, ...]] = [("case_id", *COLUMNS, "state", "reason")]
-    mismatches, failed = [], set()
-    for case_id, _evidence, case, expected in entries:
-        if not isinstance(expected, dict) or "state" not in expected:
-            raise BadInput(_("It needs an `expected` row with a `state`."), "`cases.json`", f"`{case_id}`")
-        state, reason = answer_for(evaluate, case)
-        reason = reason or next((v.reason for v in allowed_verdicts(case) if v.state == state), None)
-        rows.append((case_id, *case.row().values(), state, reason or "-"))
-        # Another order that the lesson allows is as right as the course's own.
-        verdict = classify(case) if is_right(case, state, reason) else (state, reason or "-")
-        found = dict(zip(rows[0][1:], (*case.row().values(), *verdict), strict=True))
-        for column, value in expected.items():
+def _require_own_work(evaluate: Classifier) -> None:
+    if is_blank(evaluate):
+        message = _(
+            "`evaluate` is not written yet. Write it there, or let notebook 08 put your ledger there."
+        )
+        raise LabkitError(message, "`evaluator.py`")
+    if name := borrowed(evaluate, ["labkit"]):
+        message = _("`{name}` would do the work for you. Write this step yourself.", name=name)
+        raise LabkitError(message, "`evaluator.py`")
+
+
+def _row(entry: JudgedItem, case: Case, evaluate: Classifier) -> tuple[str, ...]:
+    if is_blank(evaluate):
+        return (entry.case_id, *case.row().values(), "?", "?")
+    state, reason = answer_for(evaluate, case)
+    reason = reason or next((v.reason for v in allowed_verdicts(case) if v.state == state), None)
+    return (entry.case_id, *case.row().values(), state, reason or "-")
+
+
+def _report(entries: list[JudgedItem], rows: list[tuple[str, ...]]) -> bool:
+    """Print each cell that differs from its fixture's expected row, and say whether none does."""
+    failed = set()
+    for entry, row in zip(entries, rows, strict=True):
+        if not isinstance(entry.expected, dict) or "state" not in entry.expected:
+            raise BadInput(_("It needs an `expected` row with a `state`."), "`cases.json`", f"`{row[0]}`")
+        found = dict(zip(HEADER, row, strict=True))
+        if row[-2:] in allowed_verdicts(entry.case):  # another order that the lesson allows is as right
+            found |= classify(entry.case)._asdict()
+        for column, value in entry.expected.items():
             if found.get(column) != value:
                 message = _("MISMATCH `{case}`: `{column}` is `{found}`, and `{expected}` was expected.")
-                mismatches.append(
-                    message.format(case=case_id, column=column, found=found.get(column), expected=value)
-                )
-                failed.add(case_id)
-    total = _("{right} of {total} fixtures match.", right=len(entries) - len(failed), total=len(entries))
-    print(aligned(rows), "", *mismatches, total, sep="\n")
+                print(message.format(case=row[0], column=column, found=found.get(column), expected=value))
+                failed.add(entry.case_id)
+                if column == "state":  # then its reason differs too, which is no news
+                    break
+    print(_("{right} of {total} fixtures match.", right=len(entries) - len(failed), total=len(entries)))
     return not failed
+
+
+def _fitted(table: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The table in as many parts as the terminal's width needs, with its rows numbered in each."""
+    numbers = ["#", *map(str, range(1, len(table)))]
+
+    def drawn(columns: list[Sequence[str]]) -> str:
+        return aligned(list(zip(numbers, *columns, strict=True)))
+
+    part: list[Sequence[str]] = []
+    for column in zip(*table, strict=True):
+        if part and max(map(len, drawn([*part, column]).splitlines())) >= shutil.get_terminal_size().columns:
+            yield drawn(part)
+            part = []
+        part.append(column)
+    yield drawn(part)
