@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from labkit.canon.cases import CLOSED, Case
+from labkit.canon.cases import BASELINE, Case
 from labkit.canon.rules import Reason, State, allowed_verdicts
 from labkit.errors import BadInput, LabkitError
 from labkit.i18n import _
@@ -13,7 +13,7 @@ Classifier = Callable[[Case], object]
 def differences(case: Case) -> list[str]:
     return [
         f"{name}={value}"
-        for name, value, base in zip(Case._fields, case, CLOSED, strict=True)
+        for name, value, base in zip(Case._fields, case, BASELINE, strict=True)
         if value != base
     ]
 

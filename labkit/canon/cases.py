@@ -21,7 +21,7 @@ class Word(StrEnum):
     def read(cls, typed: object) -> Self:
         """The member that `typed` spells, in any letter case and with spaces or hyphens for underscores."""
         if typed is None or not (name := as_name(str(typed))):
-            message = _("It is empty, and an empty gate is never closed. Write one of `{choices}`.")
+            message = _("It is empty, and an empty gate never passes. Write one of `{choices}`.")
             raise BadInput(message.format(choices=", ".join(cls)))
         try:
             return cls(name.upper())
@@ -122,8 +122,9 @@ class Case(NamedTuple):
 
 FIELDS: dict[str, type[Word]] = Case.__annotations__
 
-# Every gate closed: the first value of each field.
-CLOSED = Case._make(next(iter(kind)) for kind in FIELDS.values())
+# The baseline policy, which passes every gate: the first value of each field.
+BASELINE = Case._make(next(iter(kind)) for kind in FIELDS.values())
+CLOSED = BASELINE
 
 
 def as_case(row: Case | Mapping[str, object]) -> Case:
@@ -134,7 +135,7 @@ def as_case(row: Case | Mapping[str, object]) -> Case:
         raise BadInput(_("Give a case or a table's row, not `{kind}`.", kind=type(row).__name__))
     if missing := [column for column in COLUMNS if column not in row]:
         raise BadInput(_("These columns are missing: `{columns}`.", columns=", ".join(missing)))
-    return CLOSED.change(**{column: row[column] for column in COLUMNS})
+    return BASELINE.change(**{column: row[column] for column in COLUMNS})
 
 
 def read_cell(column: str, typed: object) -> dict[str, Word]:

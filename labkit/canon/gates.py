@@ -1,9 +1,9 @@
-"""Each gate of a case apart, and the smallest honest change that closes the open ones."""
+"""Each gate of a case apart, and the smallest allowed change that makes them all pass."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from labkit.canon.cases import CLOSED, Case, Promotion, as_case
+from labkit.canon.cases import BASELINE, Case, Promotion, as_case
 from labkit.canon.rules import Reason, State, VerdictRule, deciding_rule, is_canon
 from labkit.i18n import N_, _
 
@@ -17,9 +17,11 @@ class Gate:
     question: str
     remedy: str = ""
 
-    def is_closed(self, case: Case) -> bool:
-        """Asked of the rules themselves: would these values alone keep an item out of canon?"""
-        return is_canon(CLOSED._replace(**{field: getattr(case, field) for field in self.fields}))
+    def passes(self, case: Case) -> bool:
+        """Whether the baseline policy would still be canon with this case's values in the gate's fields."""
+        return is_canon(BASELINE._replace(**{field: getattr(case, field) for field in self.fields}))
+
+    is_closed = passes
 
 
 GATES = (
@@ -75,7 +77,7 @@ GATES = (
 )
 
 # What an honest step can make of each field. The origin is not here: where a text came from cannot change.
-_HONEST = CLOSED.change(authority="DELEGATED", scope="WORKSPACE", conflict="RESOLVED")
+_HONEST = BASELINE.change(authority="DELEGATED", scope="WORKSPACE", conflict="RESOLVED")
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,8 @@ class Explanation:
 
     @property
     def gates(self) -> dict[str, bool]:
-        """True for each gate that is closed."""
-        return {gate.key: gate.is_closed(self.case) for gate in GATES}
+        """True for each gate that passes."""
+        return {gate.key: gate.passes(self.case) for gate in GATES}
 
     @property
     def repair(self) -> dict[str, str] | None:
@@ -133,9 +135,9 @@ class Explanation:
     def standing(self, gate: Gate) -> str:
         if not gate.fields:
             return _("seen")
-        return "✓ " + _("closed") if gate.is_closed(self.case) else "✗ " + _("open")
+        return "✓ " + _("passes") if gate.passes(self.case) else "✗ " + _("fails")
 
 
 def explain(case: Case | Mapping[str, object]) -> Explanation:
-    """The verdict, every gate, and the smallest honest change that would make the item canon."""
+    """The verdict, every gate, and the smallest allowed change that would make the item canon."""
     return Explanation(as_case(case))

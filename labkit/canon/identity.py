@@ -33,4 +33,6 @@ def first_difference(old: str, new: str) -> str | None:
 def _name(character: str | None) -> str:
     if character is None:
         return _("the end of the text")
+    if "!" <= character <= "~" and character != "`":  # these cannot be mistaken for another
+        return character
     return f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()

@@ -119,7 +119,7 @@ RULES = (
     ),
     VerdictRule(
         section=12,
-        when=N_("Every gate is closed."),
+        when=N_("Every gate passes."),
         applies=lambda case: True,
         state=State.CANONICAL,
         reason=Reason.TRACED_PROMOTION_AND_AUTHORITY_CLOSED,

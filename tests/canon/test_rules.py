@@ -16,7 +16,7 @@ from labkit.canon import (
     first_difference,
     fixtures,
 )
-from labkit.canon.cases import CLOSED
+from labkit.canon.cases import BASELINE
 from labkit.errors import BadInput
 from labkit.paths import COURSE
 
@@ -80,7 +80,7 @@ def test_the_order_of_the_rules(first):
         ({"authority": "NO_AUTHORITY"}, "AWAITING_AUTHORIZED_PROMOTION"),
     ]
     for later, _ in faults[first:]:
-        assert classify(CLOSED.change(**later | faults[first][0])).reason == faults[first][1]
+        assert classify(BASELINE.change(**later | faults[first][0])).reason == faults[first][1]
 
 
 def test_the_repair_is_honest_and_smallest():
@@ -125,7 +125,7 @@ def test_a_bad_cell_is_named(pasted, value, cause):
 
 
 def test_yes_and_no_work_as_strings_and_as_truth():
-    case = CLOSED.change(provenance="خیر")
+    case = BASELINE.change(provenance="خیر")
     assert isinstance(case, Case) and case.provenance == "NO" and not case.provenance and case.filter_ok
 
 
