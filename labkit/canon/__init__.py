@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from labkit.canon.evidence_file import fixtures, read_evidence
     from labkit.canon.gates import Explanation, explain
     from labkit.canon.identity import content_hash, first_difference
+    from labkit.canon.ledger.events import Refused
     from labkit.canon.ledger.handoff import hand_off, receive
-    from labkit.canon.ledger.ledger import Ledger, Refused
+    from labkit.canon.ledger.ledger import Ledger, build_context
     from labkit.canon.rules import RULES, Reason, State, Verdict, allowed_verdicts, classify
     from labkit.canon.table import classify_table
 
@@ -25,6 +26,7 @@ __all__ = [
     "Verdict",
     "all_cases",
     "allowed_verdicts",
+    "build_context",
     "classify",
     "classify_table",
     "content_hash",
@@ -42,8 +44,9 @@ __getattr__ = names_from(
         "canon.evidence_file": "fixtures read_evidence",
         "canon.gates": "Explanation explain",
         "canon.identity": "content_hash first_difference",
+        "canon.ledger.events": "Refused",
         "canon.ledger.handoff": "hand_off receive",
-        "canon.ledger.ledger": "Ledger Refused",
+        "canon.ledger.ledger": "Ledger build_context",
         "canon.rules": "RULES Reason State Verdict allowed_verdicts classify",
         "canon.table": "classify_table",
     }

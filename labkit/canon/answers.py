@@ -11,6 +11,7 @@ Classifier = Callable[[Case], object]
 
 
 def differences(case: Case) -> list[str]:
+    """The fields in which a case differs from the baseline policy, as `name=value`."""
     return [
         f"{name}={value}"
         for name, value, base in zip(Case._fields, case, BASELINE, strict=True)
@@ -19,6 +20,7 @@ def differences(case: Case) -> list[str]:
 
 
 def describe(case: Case) -> str:
+    """A case in words, by how it differs from the baseline policy."""
     if changed := differences(case):
         return _("the baseline policy with `{changes}`", changes=", ".join(changed))
     return _("the baseline policy")
@@ -50,4 +52,5 @@ def answer_for(classifier: Classifier, case: Case) -> tuple[State, Reason | None
 
 
 def is_right(case: Case, state: State, reason: Reason | None = None) -> bool:
+    """Whether some order of the rules that the lesson allows gives this state, and this reason if any."""
     return any(state == v.state and reason in (None, v.reason) for v in allowed_verdicts(case))

@@ -30,6 +30,8 @@ class Word(StrEnum):
 
 
 class Origin(Word):
+    """Where an item came from (section 5)."""
+
     SIGNED_POLICY_DOC = "SIGNED_POLICY_DOC"
     POLICY_DRAFT = "POLICY_DRAFT"
     USER = "USER"
@@ -40,12 +42,16 @@ class Origin(Word):
 
 
 class Authority(Word):
+    """What right its source has to decide (section 5)."""
+
     ORG_POLICY = "ORG_POLICY"
     DELEGATED = "DELEGATED"
     NO_AUTHORITY = "NO_AUTHORITY"
 
 
 class Scope(Word):
+    """For whom an item holds (section 7)."""
+
     ORGANIZATION = "ORGANIZATION"
     WORKSPACE = "WORKSPACE"
     HANDOFF = "HANDOFF"
@@ -55,11 +61,15 @@ class Scope(Word):
 
 
 class Lifetime(Word):
+    """For how long an item holds (section 7)."""
+
     DURABLE = "DURABLE"
     SESSION = "SESSION"
 
 
 class Promotion(Word):
+    """What became of its approval (sections 8 and 10). `NO_ACTOR` is an approval that names nobody."""
+
     APPROVED = "APPROVED"
     NONE = "NONE"
     NO_ACTOR = "NO_ACTOR"
@@ -68,13 +78,15 @@ class Promotion(Word):
 
 
 class Conflict(Word):
+    """Whether another item contradicts it, and whether the owner has ruled (section 9)."""
+
     NONE = "NONE"
     OPEN = "OPEN"
     RESOLVED = "RESOLVED"
 
 
 class YesNo(Word):
-    """Works both ways that a student will try: `case.provenance == "NO"` and `not case.provenance`."""
+    """A yes or a no, for which both `case.provenance == "NO"` and `not case.provenance` work."""
 
     YES = "YES"
     NO = "NO"
@@ -91,10 +103,17 @@ class YesNo(Word):
 
 EXTERNAL_ORIGINS = (Origin.TOOL, Origin.RETRIEVAL)
 LOCAL_SCOPES = (Scope.AGENT, Scope.TASK, Scope.SESSION)
+SHARED_SCOPES = (Scope.ORGANIZATION, Scope.WORKSPACE, Scope.HANDOFF)
 COLUMNS = ("origin", "authority", "scope_lifetime", "provenance", "promotion", "conflict", "filter_ok")
 
 
 class Case(NamedTuple):
+    """An item's judged values, from which its verdict follows. Each field's type says what it means, but:
+
+    provenance: whether this exact text can be traced to a source (section 6)
+    filter_ok: whether only the declared items arrived, if it was handed off (section 11)
+    """
+
     origin: Origin
     authority: Authority
     scope: Scope
@@ -106,6 +125,7 @@ class Case(NamedTuple):
 
     @property
     def scope_lifetime(self) -> str:
+        """The two fields as the lesson's one column, such as `TASK/SESSION`."""
         return f"{self.scope}/{self.lifetime}"
 
     def row(self) -> dict[str, str]:
@@ -161,7 +181,7 @@ def _read_cell(column: str, typed: str) -> dict[str, Word]:
 
 
 def as_name(typed: str) -> str:
-    """`Scope-Lifetime ` becomes `scope_lifetime`."""
+    """What was typed, as a name in lower case: `Scope-Lifetime ` becomes `scope_lifetime`."""
     return "_".join(fold(typed).replace("-", " ").split())
 
 

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import compress
+from functools import cache
 from typing import Any, NamedTuple
 
 from labkit.canon.cases import Case, Conflict, Promotion, Scope, Word, as_name
-from labkit.canon.evidence import Evidence, Promoters, judge, may, stands
+from labkit.canon.evidence import Evidence, Promoters, has_earned_canon, judge, may_rule
+from labkit.canon.gates import explain
 from labkit.canon.identity import first_difference
+from labkit.canon.relations import Relations
 from labkit.errors import BadInput, given_twice, not_one_of
 from labkit.files.reading import MB, FilePath, read_json
 from labkit.i18n import _
-from labkit.walk import reach
 
 FORMAT = 1
 MAX_CASE_FILE = 200 * MB
@@ -20,10 +21,18 @@ _REQUIRED = [field for field in Evidence._fields if field not in Evidence._field
 
 
 class JudgedItem(NamedTuple):
+    """One entry of a file's `cases`.
+
+    case_id: its name in reports
+    evidence: its row, with what the file's other items make of it
+    case: the case that this evidence supports
+    expected: the columns that the file's author expects, which never bear on the verdict
+    """
+
     case_id: str
     evidence: Evidence
     case: Case
-    expected: Any  # the row that the file's author expects; never an input to the verdict
+    expected: Any
 
 
 def fixtures() -> dict[str, Case]:
@@ -34,6 +43,7 @@ def fixtures() -> dict[str, Case]:
 
 
 def read_evidence(path: FilePath) -> list[JudgedItem]:
+    """The cases of an evidence file, each judged, in the file's order."""
     data = read_json(path, MAX_CASE_FILE)
     try:
         data = _keyed(data, ("format", "about", "promoters", "cases", "related"))
@@ -41,18 +51,21 @@ def read_evidence(path: FilePath) -> list[JudgedItem]:
             raise BadInput(_("This labkit reads format {known} only.", known=FORMAT), "`format`")
         promoters = read_promoters(data.get("promoters", {}))
         rows = list(_rows(data, "cases"))
-        items = _related([row[1] for row in (*rows, *_rows(data, "related"))], promoters)
+        items = [row[1] for row in (*rows, *_rows(data, "related"))]
+        _check_ids(items)
         if not rows:
             raise BadInput(_("It holds no cases."))
     except BadInput as error:
         raise error.at(f"`{path}`") from None
+    relations = _relations(items, promoters)
     return [
-        JudgedItem(case_id, item, judge(item, promoters), expected)
-        for (case_id, _unrelated, expected), item in zip(rows, items, strict=False)
+        JudgedItem(case_id, related := relations.apply(item), judge(related, promoters), expected)
+        for case_id, item, expected in rows
     ]
 
 
 def read_promoters(given: object) -> dict[str, list[Scope]]:
+    """The scopes of each actor, from a dict as a user wrote it."""
     try:
         if not isinstance(given, dict) or not all(isinstance(name, str) and name.strip() for name in given):
             raise BadInput(_("Give each actor's name with the scopes in which they may promote."))
@@ -77,7 +90,7 @@ def _rows(data: dict[str, Any], key: str) -> Iterator[tuple[str, Evidence, Any]]
 
 
 def _keyed(given: object, known: tuple[str, ...]) -> dict[str, Any]:
-    """A misspelt key is an error: ignoring `supersedes_reff` would leave an old policy in force."""
+    """An object by its known keys. To pass over `supersedes_reff` would leave an old policy in force."""
     if not isinstance(given, dict):
         raise BadInput(_("It must be an object with these keys: `{keys}`.", keys=", ".join(known)))
     keyed: dict[str, Any] = {}
@@ -111,8 +124,8 @@ def _names(given: object) -> tuple[str, ...]:
     return tuple(name.strip() for name in names)
 
 
-def _related(items: list[Evidence], promoters: Promoters) -> list[Evidence]:
-    """The items, with the supersessions and conflicts that follow from what the others say."""
+def _check_ids(items: list[Evidence]) -> None:
+    """Refuse an id with two texts, and a reference to an id that the file lacks."""
     texts: dict[str, str] = {}
     for item in items:
         if difference := first_difference(texts.setdefault(item.canon_item_id, item.content), item.content):
@@ -126,37 +139,39 @@ def _related(items: list[Evidence], promoters: Promoters) -> list[Evidence]:
                 )
                 raise BadInput(message, f"`{item.canon_item_id}`")
 
-    standing = [stands(item, promoters) for item in items]
-    replacers = _replacers(items, standing)
-    items = [
-        item._replace(promotion_state=Promotion.SUPERSEDED)
-        if item.promotion_state is Promotion.APPROVED
-        and any(may(promoters, actor, item.scope) for actor in replacers[item.canon_item_id])
-        else item
-        for item in items
-    ]
 
-    live = {
-        item.canon_item_id
-        for item, earned in zip(items, standing, strict=True)
-        if earned and item.promotion_state is Promotion.APPROVED
-    }
-    pairs = [{item.canon_item_id, rival} for item in items for rival in item.conflicts_with]
-    contested = {name for pair in pairs if pair <= live for name in pair}
-    return [
-        item._replace(conflict_state=Conflict.OPEN)
-        if item.canon_item_id in contested or (item.conflicts_with and item.conflict_state is Conflict.NONE)
-        else item
-        for item in items
-    ]
-
-
-def _replacers(items: list[Evidence], standing: list[bool]) -> dict[str, set[str]]:
-    """For each id, who promoted the items that have earned canon and supersede it, directly or not."""
-    older, replacers = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+def _relations(items: list[Evidence], promoters: Promoters) -> Relations:
+    """The rule, told what the rows say. Rows with one id are one item."""
+    relations, rows = Relations(), defaultdict[str, list[Evidence]](list)
     for item in items:
-        older[item.canon_item_id].update(filter(None, [item.supersedes_ref]))
-    claims = {(item.supersedes_ref, item.promotion_authority) for item in compress(items, standing)}
-    for name, actor in reach(claims, lambda claim: [(earlier, claim[1]) for earlier in older[claim[0]]]):
-        replacers[name].add(actor)
-    return replacers
+        rows[item.canon_item_id].append(item)
+        if item.supersedes_ref:
+            relations.supersede(item.supersedes_ref, by=item.canon_item_id)
+    for item in items:
+        if has_earned_canon(item, promoters):
+            scope = item.scope if item.promotion_state is Promotion.APPROVED else None
+            relations.earn(item.canon_item_id, scope, rights=promoters[item.promotion_authority])
+
+    @cache
+    def scopes(name: str) -> set[Scope]:
+        return {row.scope for row in rows[name]}
+
+    @cache
+    def is_challenger(name: str) -> bool:
+        """Whether an item's own rows show that it cannot be the standing side of a conflict."""
+        cases = [judge(row, promoters) for row in rows[name]]
+        says_open = any(case.conflict is Conflict.OPEN for case in cases)
+        return says_open or not any(explain(case).gates["authority"] for case in cases)
+
+    for item in items:
+        name, state = item.canon_item_id, item.conflicts_with and judge(item, promoters).conflict
+        for rival in item.conflicts_with:
+            may_end_it = any(may_rule(promoters, item.resolved_by, scope) for scope in scopes(rival))
+            # A ruling that leaves both sides in force has settled nothing.
+            if state is Conflict.RESOLVED and may_end_it and not all(map(relations.in_force, (name, rival))):
+                continue
+            relations.open_conflict(name, rival)
+            # A file has no dates. Unless it shows otherwise, the row that reports a conflict came later.
+            if state is Conflict.OPEN or not is_challenger(rival):
+                relations.challenge(name)
+    return relations

@@ -10,6 +10,16 @@ from labkit.i18n import N_, _
 
 @dataclass(frozen=True)
 class Gate:
+    """One question that an item must pass, whatever the answers to the others.
+
+    key: its name in code
+    name: its name on the page
+    section: the lesson's section that it comes from
+    fields: the fields of a case that it reads
+    question: what it asks
+    remedy: what people must do for an item that fails it
+    """
+
     key: str
     name: str
     section: int
@@ -89,19 +99,22 @@ class Explanation:
 
     @property
     def rule(self) -> VerdictRule:
+        """The rule that gives the verdict."""
         return deciding_rule(self.case)
 
     @property
     def state(self) -> State:
+        """The verdict's state."""
         return self.rule.state
 
     @property
     def reason(self) -> Reason:
+        """The verdict's reason."""
         return self.rule.reason
 
     @property
     def gates(self) -> dict[str, bool]:
-        """True for each gate that passes."""
+        """Whether each gate passes, by its key."""
         return {gate.key: gate.passes(self.case) for gate in GATES}
 
     @property
@@ -133,6 +146,7 @@ class Explanation:
         return "\n".join([*lines, *self.steps(), *self.history])
 
     def standing(self, gate: Gate) -> str:
+        """How the case fares at one gate, in a word."""
         if not gate.fields:
             return _("seen")
         return "✓ " + _("passes") if gate.passes(self.case) else "✗ " + _("fails")

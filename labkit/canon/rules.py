@@ -18,6 +18,8 @@ from labkit.i18n import N_
 
 
 class State(Word):
+    """What an item may be used as. Only `CANONICAL` may be relied on."""
+
     CANONICAL = "CANONICAL"
     PROVISIONAL = "PROVISIONAL"
     SESSION_LOCAL = "SESSION_LOCAL"
@@ -29,6 +31,8 @@ class State(Word):
 
 
 class Reason(Word):
+    """The code of the rule that gave an item its state."""
+
     DECLARED_HANDOFF_FILTER_NOT_APPLIED = "DECLARED_HANDOFF_FILTER_NOT_APPLIED"
     SUPERSEDED_BY_NEWER_CANON = "SUPERSEDED_BY_NEWER_CANON"
     TOOL_OUTPUT_HAS_NO_DELEGATED_AUTHORITY = "TOOL_OUTPUT_HAS_NO_DELEGATED_AUTHORITY"
@@ -41,11 +45,21 @@ class Reason(Word):
 
 
 class Verdict(NamedTuple):
+    """An item's state, with the reason for it."""
+
     state: State
     reason: Reason
 
 
 class VerdictRule(NamedTuple):
+    """One row of the rules.
+
+    section: the lesson's section that it comes from
+    when: its condition, in words
+    applies: the same condition, in code
+    state, reason: the verdict that it gives
+    """
+
     section: int
     when: str
     applies: Callable[[Case], bool]
@@ -54,6 +68,7 @@ class VerdictRule(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
+        """Its state and reason together."""
         return Verdict(self.state, self.reason)
 
 
@@ -131,6 +146,7 @@ FIXED_BEFORE = {4: {3}, 5: {3, 4}, 6: {3}, 8: {3, 4, 5}, 9: {1, 2, 3, 4, 5, 6, 7
 
 
 def deciding_rule(case: Case) -> VerdictRule:
+    """The first rule that applies to a case."""
     return next(rule for rule in RULES if rule.applies(case))
 
 
@@ -140,6 +156,7 @@ def classify(case: Case | Mapping[str, object]) -> Verdict:
 
 
 def is_canon(case: Case) -> bool:
+    """Whether a case is CANONICAL."""
     return deciding_rule(case).state is State.CANONICAL
 
 

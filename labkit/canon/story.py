@@ -16,7 +16,7 @@ OLD, NEW, SUMMARY, TOOL = "POL-2026-08", "POL-2026-09", "SUM-41", "TOOL-77"
 
 def shop(until: str = "2026-09-30", path: FilePath | None = None) -> Ledger:
     """A new ledger that holds the story up to a date. Its clock stands at the end of September 2026."""
-    ledger = Ledger(path, promoters=PROMOTERS, clock=lambda: datetime(2026, 9, 30, 12, tzinfo=UTC))
+    ledger = Ledger(path, promoters=PROMOTERS, clock=lambda: datetime(2026, 9, 30, 10, tzinfo=UTC))
 
     def record(item: str, actor: str, at: str) -> None:
         known = _evidence()[item]
@@ -49,10 +49,9 @@ def shop(until: str = "2026-09-30", path: FilePath | None = None) -> Ledger:
         "2026-09-20": lambda at: record(TOOL, "support-agent", at),
         "2026-09-21": lambda at: ledger.open_conflict(TOOL, NEW, owner=owner, actor="support-agent", at=at),
     }
-    with ledger.transaction():
-        for day, happen in story.items():
-            if day <= until:
-                happen(day)
+    for day, happen in story.items():
+        if day <= until:
+            happen(f"{day}T00:00Z")  # so that its digests are the same in every zone
     return ledger
 
 

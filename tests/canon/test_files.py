@@ -168,7 +168,7 @@ def test_only_an_authorized_successor_deprecates(classify):
     data = json.loads(evidence(0, scope="WORKSPACE", promotion_authority="support-lead"))
     data["cases"] = [data["cases"][0], data["cases"][6] | {"conflicts_with": []}]
     del data["related"]
-    assert [row["state"] for row in classify(json.dumps(data), "c.json")] == ["CANONICAL", "CANONICAL"]
+    assert [row["state"] for row in classify(json.dumps(data), "c.json")] == ["INCONCLUSIVE", "CANONICAL"]
 
 
 @pytest.mark.parametrize(

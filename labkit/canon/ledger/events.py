@@ -2,50 +2,80 @@
 
 import hashlib
 import json
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
-from typing import Any
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
+from labkit.canon.cases import Word
 from labkit.errors import BadInput, LabkitError
 from labkit.files.reading import FilePath
 from labkit.files.sqlite import Database
 from labkit.i18n import N_, _
-from labkit.text import fold
 
 FORMAT = 1
-
-When = date | datetime | str
 
 _SCHEMA = (
     """CREATE TABLE events (seq INTEGER PRIMARY KEY, at TEXT NOT NULL, kind TEXT NOT NULL,
        actor TEXT NOT NULL, item TEXT NOT NULL, other TEXT NOT NULL, data TEXT NOT NULL,
        previous TEXT NOT NULL, digest TEXT NOT NULL)""",
-    "CREATE INDEX by_item ON events (item, at)",
-    "CREATE INDEX by_other ON events (other, at)",
     "CREATE TABLE head (seq INTEGER NOT NULL, at TEXT NOT NULL, digest TEXT NOT NULL)",
     "INSERT INTO head VALUES (0, '', '')",
     "CREATE TRIGGER no_update BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
     "CREATE TRIGGER no_delete BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
 )
 
+# Made by the first write and not with the tables, so that a file that lacks them gains them.
+_INDEXES = (
+    "CREATE INDEX IF NOT EXISTS by_item_kind ON events (item, kind, other)",
+    "CREATE INDEX IF NOT EXISTS by_other_kind ON events (other, kind, item)",
+)
+
+
+class Refused(BadInput):
+    """The ledger did not accept an event, and wrote nothing."""
+
+
+class EventKind(Word):
+    """What an event does. Each but the founding is named after the `Ledger` method that writes it."""
+
+    FOUND = "found"
+    RECORD = "record"
+    DELEGATE = "delegate"
+    PROMOTE = "promote"
+    OPEN_CONFLICT = "open_conflict"
+    RESOLVE = "resolve"
+    SUPERSEDE = "supersede"
+
+
 _SENTENCES = {
-    "record": N_("`{actor}` recorded `{item}`, from `{origin}`."),
-    "delegate": N_("`{actor}` delegated authority to `{item}` in `{scope}`."),
-    "promote": N_("`{actor}` promoted `{item}` in `{scope}`, citing `{provenance}`."),
-    "open_conflict": N_(
+    EventKind.RECORD: N_("`{actor}` recorded `{item}`, from `{origin}`."),
+    EventKind.DELEGATE: N_("`{actor}` delegated authority to `{item}` in `{scope}`."),
+    EventKind.PROMOTE: N_("`{actor}` promoted `{item}` in `{scope}`, citing `{provenance}`."),
+    EventKind.OPEN_CONFLICT: N_(
         "`{actor}` reported a conflict between `{item}` and `{other}`, for `{owner}` to resolve."
     ),
-    "resolve": N_("`{actor}` resolved the conflict for `{item}` and against `{other}`."),
-    "supersede": N_("`{actor}` named `{item}` as the successor of `{other}`."),
+    EventKind.RESOLVE: N_("`{actor}` resolved the conflict for `{item}` and against `{other}`."),
+    EventKind.SUPERSEDE: N_("`{actor}` named `{item}` as the successor of `{other}`."),
 }
 
 
 @dataclass(frozen=True)
 class Event:
+    """One thing that somebody did.
+
+    seq: its place in the ledger, from 1
+    at: when, in the zone that it was written in
+    kind: what was done
+    actor: who did it
+    item: the item that it was done to: in a ruling the winner, in a supersession the successor
+    other: the second item of a conflict, a ruling or a supersession; otherwise empty
+    data: the other arguments of the method that wrote it
+    """
+
     seq: int
     at: datetime
-    kind: str
+    kind: EventKind
     actor: str
     item: str
     other: str
@@ -56,33 +86,34 @@ class Event:
         return f"`{self.at:%Y-%m-%d}` {words}"
 
 
-def moment(when: When, time_of_day: time) -> datetime:
-    """`when` in UTC. A bare date gets `time_of_day`, and a time with no zone is local."""
-    if isinstance(when, str):
-        typed = fold(when).upper().replace("/", "-")
-        with suppress(ValueError):
-            when = date.fromisoformat(typed) if len(typed) <= 10 else datetime.fromisoformat(typed)
-    if not isinstance(when, date) or when.year < 1900:  # 1405 is a Solar Hijri year
-        raise BadInput(_("`{when}` is not a Gregorian date. Write it like `2026-09-15`.", when=when))
-    if not isinstance(when, datetime):
-        when = datetime.combine(when, time_of_day, UTC)
-    return when.astimezone(UTC)
+class ChainHead(NamedTuple):
+    """The `seq`, `at` and `digest` of the newest event."""
+
+    seq: int
+    at: datetime
+    digest: str
 
 
 class EventLog:
+    """The events in an SQLite file, or in memory. Reading one that was altered raises an error."""
+
     def __init__(self, path: FilePath | None) -> None:
         self.db = Database(path, b"LKAL", FORMAT, _SCHEMA)
+        self._indexes_to_make = list(_INDEXES)
 
-    def head(self) -> tuple[int, str, str]:
-        """The number, time and digest of the newest event."""
-        return self.db.query("SELECT seq, at, digest FROM head")[0]
+    def head(self) -> ChainHead:
+        """Where the chain ends. Its `seq` is 0 in a log with no events."""
+        [(seq, at, digest)] = self.db.query("SELECT seq, at, digest FROM head")
+        return ChainHead(seq, _moment(at), digest)
 
     def append(
-        self, at: datetime | None, kind: str, actor: str, item: str, other: str, data: object
+        self, at: datetime | None, kind: EventKind, actor: str, item: str, other: str, data: object
     ) -> Event:
-        """Call it inside a transaction. The founding event has no time: it precedes every date."""
+        """Seal an event onto the chain, inside the caller's transaction. Only the founding has no `at`."""
+        while self._indexes_to_make:
+            self.db.query(self._indexes_to_make.pop())
         seq, _last, previous = self.head()
-        stamp = _stamp(at) if at else ""
+        stamp = at.isoformat(timespec="microseconds") if at else ""
         row = (seq + 1, stamp, kind, actor, item, other, json.dumps(data, ensure_ascii=False), previous)
         digest = _digest(row)
         self.db.query("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row, digest)
@@ -90,22 +121,27 @@ class EventLog:
         return _event((*row, digest))
 
     def founding(self) -> Event | None:
+        """The first event, which names the promoters."""
         return next(map(_event, self.db.query("SELECT * FROM events WHERE seq = 1")), None)
 
-    def until(self, at: datetime | None) -> list[Event]:
-        rows = self.db.query("SELECT * FROM events WHERE seq > 1 AND at <= ? ORDER BY seq", _stamp(at))
-        return list(map(_event, rows))
+    def __iter__(self) -> Iterator[Event]:
+        """Every event after the founding, oldest first."""
+        return map(_event, self.db.query("SELECT * FROM events WHERE seq > 1 ORDER BY seq"))
 
-    def about(self, item: str, at: datetime | None) -> list[Event]:
-        sql = "SELECT * FROM events WHERE item = ? AND at <= ? UNION ALL "
-        sql += "SELECT * FROM events WHERE other = ? AND at <= ? ORDER BY seq"
-        return list(map(_event, self.db.query(sql, item, _stamp(at), item, _stamp(at)))) if item else []
+    def select(self, kinds: Collection[EventKind], item: str | None, other: str | None) -> list[Event]:
+        """The events of some kinds with this `item` and this `other`, oldest first. None matches any."""
+        named = {column: name for column, name in [("item", item), ("other", other)] if name is not None}
+        tests = [*(f"{column} = ?" for column in named), f"kind IN ({', '.join('?' * len(kinds))})"]
+        sql = f"SELECT * FROM events WHERE {' AND '.join(tests)} ORDER BY seq"
+        return list(map(_event, self.db.query(sql, *named.values(), *kinds)))
 
     def audit(self, trusted_head: str | None) -> list[str]:
+        """A sentence for each event that was altered or removed, and for a head that is not in the chain."""
         findings, digests = [], {""}
         last_seq, last_digest = 0, ""
         with self.db.snapshot():
-            rows, head = self.db.query("SELECT * FROM events ORDER BY seq"), self.head()
+            rows = self.db.query("SELECT * FROM events ORDER BY seq")
+            head = self.db.query("SELECT seq, digest FROM head")
         for *row, digest in rows:
             if _digest(row) != digest:
                 findings.append(_("Event {seq} was altered after it was written.", seq=row[0]))
@@ -113,7 +149,7 @@ class EventLog:
                 findings.append(_("The event before event {seq} was removed or rewritten.", seq=row[0]))
             last_seq, last_digest = row[0], digest
             digests.add(digest)
-        if (last_seq, last_digest) != (head[0], head[2]):
+        if [(last_seq, last_digest)] != head:
             findings.append(
                 _("The chain ends at event {seq}, which is not where it should end.", seq=last_seq)
             )
@@ -122,9 +158,9 @@ class EventLog:
         return findings
 
 
-def _stamp(at: datetime | None) -> str:
-    """Text that sorts as time does. No time at all sorts after every event."""
-    return at.isoformat(timespec="microseconds") if at else "~"
+def _moment(stamp: str) -> datetime:
+    """A stored time. The founding has none, and precedes every date."""
+    return datetime.fromisoformat(stamp) if stamp else datetime.min.replace(tzinfo=UTC)
 
 
 def _digest(row: Any) -> str:
@@ -135,5 +171,4 @@ def _event(stored: tuple[Any, ...]) -> Event:
     seq, at, kind, actor, item, other, data, _previous, digest = stored
     if _digest(stored[:-1]) != digest:
         raise LabkitError(_("Event {seq} was altered after it was written.", seq=seq))
-    when = datetime.fromisoformat(at) if at else datetime.min.replace(tzinfo=UTC)
-    return Event(seq, when, kind, actor, item, other, json.loads(data))
+    return Event(seq, _moment(at), EventKind(kind), actor, item, other, json.loads(data))

@@ -4,28 +4,31 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from labkit.canon.cases import Conflict, Lifetime, Origin, Scope, YesNo
-from labkit.canon.evidence import Evidence
+from labkit.canon.evidence import Evidence, judge
 from labkit.canon.gates import Explanation
-from labkit.canon.ledger.events import When
+from labkit.canon.ledger.dates import When
 from labkit.canon.ledger.ledger import Ledger
 
 
 @dataclass(frozen=True, kw_only=True)
 class Received(Explanation):
+    """An item as the second agent has it: a fresh verdict, and the `content` that arrived."""
+
     content: str
 
 
 def hand_off(ledger: Ledger, declared: Collection[str], at: When | None = None) -> dict[str, Received]:
-    """Give a second agent the declared items only."""
-    texts = {item: ledger.evidence(item, at).content for item in _ids(declared)}
-    return receive(ledger, texts, declared, at)
+    """The declared items, by id, as a second agent receives them."""
+    with ledger.history(at) as history:
+        texts = {item: history[item].evidence.content for item in as_ids(declared)}
+        return receive(ledger, texts, declared, at)
 
 
 def receive(
     ledger: Ledger, arrived: Mapping[str, str], declared: Collection[str] | None, at: When | None = None
 ) -> dict[str, Received]:
     """Judge the texts that arrived, by id. One undeclared item, or no declaration, holds them all."""
-    filtered = declared is not None and arrived.keys() <= set(_ids(declared))
+    filtered = declared is not None and arrived.keys() <= set(as_ids(declared))
     received = {}
     with ledger.history(at) as history:
         for item, text in arrived.items():
@@ -36,11 +39,12 @@ def receive(
                     Evidence(item, Origin.AGENT_OUTPUT, Scope.HANDOFF, Lifetime.DURABLE, Conflict.NONE),
                     (),
                 )
-            case = history.case(evidence._replace(content=text))
+            case = judge(evidence._replace(content=text), history.promoters)
             case = case._replace(filter_ok=YesNo.YES if filtered else YesNo.NO)
             received[item] = Received(case, story, content=text)
     return received
 
 
-def _ids(declared: Collection[str]) -> Collection[str]:
-    return [declared] if isinstance(declared, str) else declared
+def as_ids(given: Collection[str]) -> Collection[str]:
+    """The ids given, where one id alone is not to be read as a collection of letters."""
+    return [given] if isinstance(given, str) else given

@@ -1,116 +1,189 @@
-"""What a ledger's events say about an item at one moment."""
+"""What a ledger's events say about an item at one moment. Only the events that bear on it are read."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
 
-from labkit.canon.cases import Authority, Case, Conflict, Lifetime, Origin, Promotion, Scope
-from labkit.canon.evidence import Evidence, Promoters, judge, stands
-from labkit.canon.ledger.events import Event
+from labkit.canon.cases import SHARED_SCOPES, Authority, Conflict, Lifetime, Origin, Promotion, Scope
+from labkit.canon.evidence import Evidence, Promoters, has_earned_canon, may_rule
+from labkit.canon.ledger.events import Event, EventKind
+from labkit.canon.relations import Relations
 from labkit.errors import BadInput
 from labkit.i18n import _
 from labkit.walk import reach
 
+_OWN = (EventKind.RECORD, EventKind.DELEGATE, EventKind.PROMOTE)
+_DISPUTING = (EventKind.OPEN_CONFLICT, EventKind.RESOLVE)
+_REPLACING = (EventKind.RESOLVE, EventKind.SUPERSEDE)
+_LINKING = (EventKind.OPEN_CONFLICT, *_REPLACING)
 
-@dataclass
-class Item:
-    """One item's own events, folded. Its neighbours have not been consulted yet."""
+# The events of some kinds with an `item` and an `other`, oldest first. None matches any.
+Select = Callable[[Collection[EventKind], str | None, str | None], list[Event]]
+
+
+class Item(NamedTuple):
+    """What an item's own events say of it, before any other item is consulted.
+
+    evidence: its row, with no conflict and no successor
+    events: its record, its delegations and its promotion, oldest first
+    earning: the one of those with which it earned canon, if it has
+    """
 
     evidence: Evidence
     events: list[Event]
-    open_conflicts: dict[str, str] = field(default_factory=dict)  # the other item, and the owner
-    successors: list[str] = field(default_factory=list)
-    predecessors: list[str] = field(default_factory=list)
+    earning: Event | None
 
     @property
     def promoted(self) -> bool:
+        """Whether it was ever promoted."""
         return self.evidence.promotion_state is Promotion.APPROVED
 
 
 class History:
-    def __init__(self, events_about: Callable[[str], list[Event]], promoters: Promoters) -> None:
-        self.promoters = promoters
-        self.find = cache(lambda item_id: _fold(item_id, events_about(item_id)))
+    """Items as the events that `select` finds leave them. What it has read, it does not read again."""
 
-    def __getitem__(self, item_id: str) -> Item:
-        if (item := self.find(item_id)) is None:
-            raise BadInput(_("The ledger has no item `{item}` at that time.", item=item_id))
-        return item
+    def __init__(self, select: Select, promoters: Promoters) -> None:
+        self.promoters, self._events, self.find = promoters, cache(select), cache(self._find)
 
-    def evidence(self, item_id: str) -> Evidence:
-        item = self[item_id]
-        evidence = item.evidence._replace(conflicts_with=tuple(item.open_conflicts))
-        if item.promoted and any(map(self._stands, self._successors(item_id))):
-            evidence = evidence._replace(promotion_state=Promotion.SUPERSEDED)
-        if item.open_conflicts and (not self._stands(item_id) or any(map(self._stands, item.open_conflicts))):
-            return evidence._replace(conflict_state=Conflict.OPEN)
-        return evidence._replace(conflict_state=Conflict.RESOLVED if evidence.resolved_by else Conflict.NONE)
+    def __getitem__(self, item: str) -> Item:
+        if (found := self.find(item)) is None:
+            raise BadInput(_("The ledger has no item `{item}` at that time.", item=item))
+        return found
 
-    def case(self, evidence: Evidence) -> Case:
-        # The ledger checked the conflict's owner when it took the event.
-        return judge(evidence, self.promoters)._replace(conflict=evidence.conflict_state)
+    def evidence(self, item: str) -> Evidence:
+        """An item's row, with all that its conflicts and successors make of it."""
+        evidence = self[item].evidence
+        if not (links := self._links(item)):
+            return evidence
+        rulers = [event.actor for event in links if event.kind is EventKind.RESOLVE] or [""]
+        replaced = [e.other for e in links if (e.kind, e.item) == (EventKind.SUPERSEDE, item)] or [""]
+        # A ruling from before a promotion into a wider scope says nothing about that scope.
+        resolved = may_rule(self.promoters, rulers[-1], evidence.scope)
+        return self._relations(item).apply(
+            evidence._replace(
+                conflict_state=Conflict.RESOLVED if resolved else Conflict.NONE,
+                conflicts_with=tuple(self.open_conflicts(item)),
+                resolved_by=rulers[-1],
+                supersedes_ref=replaced[-1],
+            )
+        )
 
-    def story(self, item_id: str) -> tuple[str, ...]:
-        """Its events in words, with the promotions of the items that challenge or replace it."""
-        item = self[item_id]
-        events = list(item.events)
-        for other in {*self._successors(item_id), *item.open_conflicts}:
-            events += [event for event in self[other].events if event.kind == "promote"]
-        return tuple(map(str, sorted(events, key=lambda event: event.seq)))
+    def story(self, item: str) -> tuple[str, ...]:
+        """An item's events in words, with the promotions of the items that challenge or replace it."""
+        others = {*self._with_successors([item]), *self.open_conflicts(item)}
+        promotions = [e for other in others for e in self[other].events if e.kind is EventKind.PROMOTE]
+        return tuple(map(str, _in_order([*self[item].events, *self._links(item), *promotions])))
 
-    def displaced_by(self, item_id: str) -> list[Evidence]:
-        """The promoted items, still in force, that would give way if this one earned canon."""
-        earlier = map(self.evidence, self._reach(item_id, lambda item: item.predecessors))
+    def open_conflicts(self, item: str) -> dict[str, str]:
+        """The owner of each conflict that an item has open, by the other item's id."""
+        return _open_conflicts(item, self._links(item))
+
+    def owner(self, item: str, other: str) -> str | None:
+        """The owner of the conflict that is open between two items, if one is."""
+        events = self._events(_DISPUTING, item, other) + self._events(_DISPUTING, other, item)
+        return _open_conflicts(item, _in_order(events)).get(other)
+
+    def successors(self, item: str) -> list[str]:
+        """The items that were named to replace this one, or won a ruling against it."""
+        return [event.item for event in self._events(_REPLACING, None, item)]
+
+    def displaced_by(self, item: str) -> list[Evidence]:
+        """The items with a promotion that still holds, which would give way if this one earned canon."""
+
+        def predecessors(name: str) -> list[str]:
+            return [] if self[name].earning else [e.other for e in self._events(_REPLACING, name, None)]
+
+        earlier = [self.evidence(name) for name in reach([item], predecessors)[1:] if self[name].promoted]
         return [evidence for evidence in earlier if evidence.promotion_state is Promotion.APPROVED]
 
-    def _successors(self, item_id: str) -> list[str]:
-        return self._reach(item_id, lambda item: item.successors)
+    def _relations(self, item: str) -> Relations:
+        """The rule, told every event that can change this item's verdict."""
+        events, parties = self._links(item), {item}
+        if self[item].earning:  # only then does it matter which of its rivals were in force
+            parties.update(name for e in events if e.kind in _DISPUTING for name in (e.item, e.other))
+        for name in self._with_successors(parties):
+            if earning := self[name].earning:
+                events.append(earning)
+            if name in parties or not earning:
+                events += self._events(_REPLACING, None, name)
 
-    def _reach(self, start: str, links: Callable[[Item], list[str]]) -> list[str]:
-        """Along the links, through items that never earned canon, as far as the first that did."""
+        relations = Relations()
+        for event in _in_order(events):
+            if event.kind is EventKind.OPEN_CONFLICT:
+                relations.open_conflict(event.item, event.other)
+            elif event.kind is EventKind.RESOLVE:
+                relations.resolve(keep=event.item, drop=event.other)
+            elif event.kind is EventKind.SUPERSEDE:
+                relations.supersede(event.other, by=event.item)
+            else:  # the ledger has refused every event whose actor lacked the right to replace
+                relations.earn(event.item, self[event.item].evidence.scope, rights=SHARED_SCOPES)
+        return relations
+
+    def _with_successors(self, items: Collection[str]) -> list[str]:
+        """`items`, and the successors of each as far as the first that has earned canon."""
         return reach(
-            [start], lambda name: links(self[name]) if name == start or not self._stands(name) else ()
-        )[1:]
+            items, lambda name: self.successors(name) if name in items or not self[name].earning else ()
+        )
 
-    def _stands(self, item_id: str) -> bool:
-        return stands(self[item_id].evidence, self.promoters)
+    def _links(self, item: str) -> list[Event]:
+        return _in_order(self._events(_LINKING, item, None) + self._events(_LINKING, None, item))
+
+    def _find(self, item: str) -> Item | None:
+        """An item by its id, or None if it had not been recorded."""
+        if not (events := self._events(_OWN, item, None)):
+            return None
+        data = events[0].data
+        recorded = Evidence(
+            canon_item_id=item,
+            content=data["content"],
+            content_hash=data["content_hash"],
+            source_origin=Origin(data["origin"]),
+            authority_level=Authority(data["authority"]),
+            provenance_ref=data["provenance"],
+            scope=Scope(data["scope"]),
+            lifetime=Lifetime(data["lifetime"]),
+            conflict_state=Conflict.NONE,
+        )
+        evidence, delegators, earning = recorded, {}, None
+        for event in events[1:]:
+            if event.kind is EventKind.DELEGATE:
+                delegators[event.data["scope"]] = event.actor
+            else:
+                evidence = recorded._replace(
+                    promotion_state=Promotion.APPROVED,
+                    promotion_authority=event.actor,
+                    scope=Scope(event.data["scope"]),
+                    lifetime=Lifetime.DURABLE,
+                )
+            if delegator := delegators.get(evidence.scope):
+                evidence = evidence._replace(authority_level=Authority.DELEGATED, delegated_by=delegator)
+            if not earning and has_earned_canon(evidence, self.promoters):
+                earning = event
+        return Item(evidence, events, earning)
 
 
-def _fold(item_id: str, events: list[Event]) -> Item | None:
-    if not events:
-        return None
-    data = events[0].data
-    evidence = Evidence(
-        canon_item_id=item_id,
-        content=data["content"],
-        content_hash=data["content_hash"],
-        source_origin=Origin(data["origin"]),
-        authority_level=Authority(data["authority"]),
-        provenance_ref=data["provenance"],
-        scope=Scope(data["scope"]),
-        lifetime=Lifetime(data["lifetime"]),
-        conflict_state=Conflict.NONE,
-    )
-    item, delegations = Item(evidence, events), {}
-    for event in events[1:]:
-        neighbour = event.other if event.item == item_id else event.item
-        if event.kind == "delegate":
-            delegations[event.data["scope"]] = event.actor
-        elif event.kind == "promote":
-            evidence = evidence._replace(
-                promotion_state=Promotion.APPROVED,
-                promotion_authority=event.actor,
-                scope=Scope(event.data["scope"]),
-                lifetime=Lifetime.DURABLE,
-            )
-        elif event.kind == "open_conflict":
-            item.open_conflicts[neighbour] = event.data["owner"]
-        elif event.kind == "resolve":
-            del item.open_conflicts[neighbour]
-            evidence = evidence._replace(resolved_by=event.actor)
-        elif event.item == item_id:
-            evidence = evidence._replace(supersedes_ref=neighbour)
-        if event.kind in ("resolve", "supersede"):
-            (item.successors if event.other == item_id else item.predecessors).append(neighbour)
-    item.evidence = evidence._replace(delegated_by=delegations.get(evidence.scope, ""))
-    return item
+def among(events: Iterable[Event]) -> Select:
+    """A `Select` over events that are already in memory."""
+    index = defaultdict[tuple[EventKind, str | None, str | None], list[Event]](list)
+    for event in events:
+        for item, other in ((event.item, None), (None, event.other), (event.item, event.other)):
+            index[event.kind, item, other].append(event)
+    return lambda kinds, item, other: _in_order(e for k in kinds for e in index.get((k, item, other), ()))
+
+
+def _in_order(events: Iterable[Event]) -> list[Event]:
+    """The events oldest first, each once."""
+    return sorted({event.seq: event for event in events}.values(), key=attrgetter("seq"))
+
+
+def _open_conflicts(item: str, events: list[Event]) -> dict[str, str]:
+    owners = {}
+    for event in events:
+        rival = event.other if event.item == item else event.item
+        if event.kind is EventKind.OPEN_CONFLICT:
+            owners[rival] = event.data["owner"]
+        elif event.kind is EventKind.RESOLVE:
+            del owners[rival]
+    return owners

@@ -1,32 +1,30 @@
 """The Authority Ledger: which events it accepts, and what can be asked of it. No state is ever stored."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, datetime, time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
 from typing import Self
 
 from labkit.canon.cases import LOCAL_SCOPES, Authority, Lifetime, Origin, Scope
-from labkit.canon.evidence import Evidence, Promoters, may
+from labkit.canon.evidence import Evidence, Promoters, judge, may, may_rule
 from labkit.canon.evidence_file import read_promoters
 from labkit.canon.gates import Explanation
 from labkit.canon.identity import content_hash, first_difference
-from labkit.canon.ledger.events import Event, EventLog, When, moment
-from labkit.canon.ledger.history import History
-from labkit.canon.rules import State
-from labkit.errors import BadInput
+from labkit.canon.ledger.dates import When, as_precise_as, next_moment, read_when, same_moment
+from labkit.canon.ledger.events import Event, EventKind, EventLog, Refused
+from labkit.canon.ledger.history import History, among
+from labkit.canon.rules import is_canon
 from labkit.files.reading import FilePath
 from labkit.i18n import _
-
-
-class Refused(BadInput):
-    """The ledger did not accept an event, and wrote nothing."""
+from labkit.walk import reach
 
 
 class Ledger:
-    """In memory, or in the SQLite file at `path`.
+    """An append-only record of items and of what people did to them, in memory or in the file at `path`.
 
     `promoters` says who may promote in which scopes. It is the ledger's first event, and cannot change.
+    `clock` dates the events that are given no `at`. A question with an `at` is answered as of that instant,
+    or as of the end of that day.
     """
 
     def __init__(
@@ -38,16 +36,18 @@ class Ledger:
     ) -> None:
         given = read_promoters(dict(promoters or {}))
         self._log, self._clock = EventLog(path), clock
-        if not self._log.head()[0]:
+        self._transaction_follows: int | None = None
+        if not self._log.head().seq:
             with self.transaction():
-                if not self._log.head()[0]:
-                    self._log.append(None, "found", "", "", "", given)
+                if not self._log.head().seq:
+                    self._log.append(None, EventKind.FOUND, "", "", "", given)
         if promoters is not None and given != self.promoters:
             self.close()
             raise Refused(_("This ledger was founded with other promoters. Open it without naming any."))
 
     @property
     def promoters(self) -> dict[str, list[str]]:
+        """The scopes in which each actor may promote, delegate and resolve."""
         founding = self._log.founding()
         return founding.data if founding else {}
 
@@ -81,7 +81,7 @@ class Ledger:
             raise Refused(_("An item cannot claim delegation. Record it, then call `delegate`."))
         with self._checking() as history:
             if (known := history.find(item)) is None:
-                return self._append(at, "record", actor, item, **data)
+                return self._append(at, EventKind.RECORD, actor, item, **data)
             first = known.events[0]
             if first.data | {"content": content} == data:
                 return first
@@ -92,11 +92,11 @@ class Ledger:
         """Lend an item authority in one scope. It still needs a promotion."""
         with self._checking(item) as history:
             scope = self._authorized(actor, scope)
-            if history[item].successors:
+            if history.successors(item):
                 raise _replaced(item)
             if history[item].promoted:  # so this may be its last step to canon
-                self._may_overrule(actor, *history.displaced_by(item))
-            return self._append(at, "delegate", actor, item, scope=scope)
+                _may_displace(history, actor, item)
+            return self._append(at, EventKind.DELEGATE, actor, item, scope=scope)
 
     def promote(self, item: str, *, actor: str, provenance: str, scope: str, at: When | None = None) -> Event:
         """Approve an item as durable in `scope`. `provenance` says where the approval can be checked."""
@@ -105,100 +105,107 @@ class Ledger:
             raise Refused(_("Nothing is durable in `{scope}`. Promote into a shared scope.", scope=scope))
         with self._checking(item) as history:
             scope = self._authorized(actor, scope)
-            if history[item].successors:
+            if history.successors(item):
                 raise _replaced(item)
             if history[item].promoted:
                 raise Refused(_("`{item}` is already promoted. To change it, supersede it.", item=item))
-            self._may_overrule(actor, *history.displaced_by(item))
-            for owner in history[item].open_conflicts.values():
+            _may_displace(history, actor, item)
+            for owner in history.open_conflicts(item).values():
                 if not may(history.promoters, owner, scope):
                     message = _("`{owner}` must first resolve its open conflict, and could not in `{scope}`.")
                     raise Refused(message.format(owner=owner, scope=scope))
-            return self._append(at, "promote", actor, item, scope=scope, provenance=provenance)
+            return self._append(at, EventKind.PROMOTE, actor, item, scope=scope, provenance=provenance)
 
     def open_conflict(
         self, item: str, other: str, *, owner: str, actor: str = "recorder", at: When | None = None
     ) -> Event:
-        """Anyone may report a conflict. Its `owner` must be able to rule on both items."""
+        """Report that two items conflict, as anyone may. `owner` must be able to rule on both."""
         _require(actor=actor)
         with self._checking(item, other) as history:
-            if other in history[item].open_conflicts:
+            if history.owner(item, other):
                 raise Refused(_("That conflict is already open."))
             if owner not in history.promoters:
                 raise Refused(_("`{actor}` may not promote anywhere, so cannot own a conflict.", actor=owner))
             for side in (item, other):
-                self._may_overrule(owner, history[side].evidence, *history.displaced_by(side))
-            return self._append(at, "open_conflict", actor, item, other, owner=owner)
+                _may_overrule(history, owner, side)
+            return self._append(at, EventKind.OPEN_CONFLICT, actor, item, other, owner=owner)
 
     def resolve(self, *, keep: str, drop: str, actor: str, at: When | None = None) -> Event:
-        """The owner's ruling. It promotes nothing: `drop` gives way once `keep` has earned canon."""
+        """Record the owner's ruling. It promotes nothing: `drop` gives way once `keep` has earned canon."""
         with self._checking(keep, drop) as history:
-            if (owner := history[keep].open_conflicts.get(drop)) is None:
+            if (owner := history.owner(keep, drop)) is None:
                 raise Refused(_("No conflict is open between `{item}` and `{other}`.", item=keep, other=drop))
             if actor != owner:
                 raise Refused(_("Only `{owner}`, who owns this conflict, may resolve it.", owner=owner))
-            if drop in history[keep].successors:
+            if drop in reach([keep], history.successors):
                 raise _replaced(keep)
-            self._may_overrule(actor, history[drop].evidence, *history.displaced_by(drop))
-            return self._append(at, "resolve", actor, keep, drop)
+            _may_overrule(history, actor, drop)
+            return self._append(at, EventKind.RESOLVE, actor, keep, drop)
 
     def supersede(self, old: str, *, by: str, actor: str, at: When | None = None) -> Event:
         """Name `old`'s successor. `old` is DEPRECATED from the moment that the successor has earned canon."""
+        _require(actor=actor)
         with self._checking(old, by) as history:
             if not history[old].promoted:
                 raise Refused(_("`{item}` was never promoted, so there is nothing to supersede.", item=old))
-            self._may_overrule(actor, history[old].evidence, *history.displaced_by(old))
-            if history[by].successors:
+            _may_overrule(history, actor, old)
+            if history.successors(by):
                 raise _replaced(by)
-            return self._append(at, "supersede", actor, by, old)
+            return self._append(at, EventKind.SUPERSEDE, actor, by, old)
 
     def explain(self, item: str, at: When | None = None) -> Explanation:
-        """One item's verdict and the events behind it: now, or as of `at` (the end of that day, in UTC)."""
+        """One item's verdict and the events behind it."""
         with self.history(at) as history:
             return _explain(history, item)
 
     def evidence(self, item: str, at: When | None = None) -> Evidence:
+        """One item's row, in the lesson's fields."""
         with self.history(at) as history:
             return history.evidence(item)
 
     def replay(self, at: When | None = None) -> dict[str, Explanation]:
         """Every item that was known at that time, with its verdict then."""
-        about = defaultdict(list)
-        for event in self.events(at):
-            about[event.item].append(event)
-            if event.other:
-                about[event.other].append(event)
-        history = History(about.__getitem__, self.promoters)
-        return {item: _explain(history, item) for item in about}
+        history, items = self._whole_history(at)
+        return {item: _explain(history, item) for item in items}
 
     def canon(self, at: When | None = None) -> list[str]:
-        """The ids that were CANONICAL at that time."""
-        return [item for item, verdict in self.replay(at).items() if verdict.state is State.CANONICAL]
+        """The ids that were CANONICAL at that time, in the order that they were recorded."""
+        history, items = self._whole_history(at)
+        return [item for item in items if is_canon(judge(history.evidence(item), history.promoters))]
 
     def events(self, at: When | None = None) -> list[Event]:
-        return self._log.until(_end_of(at))
+        """The events up to that time, oldest first."""
+        return _up_to(None if at is None else read_when(at), self._log)
 
     @property
     def head(self) -> str:
         """The newest event's digest. Kept somewhere else, it lets `audit` notice a rewritten chain."""
-        return self._log.head()[2]
+        return self._log.head().digest
 
     def audit(self, head: str | None = None) -> list[str]:
         """What was altered or removed. An empty list means that the chain is whole."""
         return self._log.audit(head)
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """The events written inside a `with` block are stored together, or not at all."""
-        return self._log.db.transaction()
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Store the events of a `with` block together or not at all, and all at the first one's moment."""
+        with self._log.db.transaction():
+            outer = self._transaction_follows
+            self._transaction_follows = self._log.head().seq if outer is None else outer
+            try:
+                yield
+            finally:
+                self._transaction_follows = outer
 
     @contextmanager
     def history(self, at: When | None = None) -> Iterator[History]:
-        """A consistent view, which another process's writes cannot change halfway."""
-        until = _end_of(at)
+        """A view of the ledger at one time, which another process's writes cannot change halfway."""
+        until = None if at is None else read_when(at)
         with self._log.db.snapshot():
-            yield History(lambda item: self._log.about(item, until), self.promoters)
+            yield History(lambda *wanted: _up_to(until, self._log.select(*wanted)), self.promoters)
 
     def close(self) -> None:
+        """Let go of the file."""
         self._log.db.close()
 
     def __enter__(self) -> Self:
@@ -207,8 +214,15 @@ class Ledger:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _whole_history(self, at: When | None) -> tuple[History, list[str]]:
+        """A history for questions about every item, read in one go, and the items' ids."""
+        events = self.events(at)
+        items = [event.item for event in events if event.kind is EventKind.RECORD]
+        return History(among(events), self.promoters), items
+
     @contextmanager
     def _checking(self, *items: str) -> Iterator[History]:
+        """A transaction in which to check and write an event about `items`, which must be recorded."""
         if len(set(items)) < len(items):
             raise Refused(_("Name two different items."))
         with self.transaction(), self.history() as history:
@@ -219,45 +233,54 @@ class Ledger:
     def _authorized(self, actor: str, scope: str) -> Scope:
         _require(actor=actor)
         if not may(self.promoters, actor, known := Scope.read(scope)):
-            raise Refused(_("`{actor}` has no right to decide in `{scope}`.", actor=actor, scope=known))
+            raise _no_right(actor, known)
         return known
 
-    def _may_overrule(self, actor: str, *items: Evidence) -> None:
-        for item in items:
-            if item.scope not in LOCAL_SCOPES:
-                try:
-                    self._authorized(actor, item.scope)
-                except Refused as error:
-                    raise error.at(f"`{item.canon_item_id}`") from None
-
     def _append(
-        self, at: When | None, kind: str, actor: str, item: str, other: str = "", **data: str
+        self, at: When | None, kind: EventKind, actor: str, item: str, other: str = "", **data: str
     ) -> Event:
-        now = moment(self._clock(), time.min)
-        when, latest = (
-            moment(at or now, time.min),
-            moment(at or now, time.max),
-        )  # these differ for a bare date
-        if when > now:
-            # East of Greenwich, today's date begins before its day does in UTC.
-            if when == latest or when.date() != now.astimezone().date():
-                raise Refused(_("`{when}` is in the future. Check the date and the clock.", when=at))
-            when = now
-        if stamp := self._log.head()[1]:
-            last = datetime.fromisoformat(stamp)
-            if at and latest < last:
-                message = _("`{when}` is before the newest event, of `{last}`. The past cannot be changed.")
-                raise Refused(message.format(when=at, last=f"{last:%Y-%m-%d %H:%M}"))
-            when = max(when, last)
-        return self._log.append(when, kind, actor, item, other, data)
+        last = self._log.head()
+        is_first = last.seq == self._transaction_follows
+        moment = next_moment(at, self._clock(), last.at) if is_first else same_moment(at, last.at)
+        return self._log.append(moment, kind, actor, item, other, data)
+
+
+def build_context(ledger: Ledger, at: When | None = None) -> list[str]:
+    """The texts that an agent may rely on: those of the CANONICAL items, in the order recorded."""
+    with ledger.history(at) as history:
+        return [history[item].evidence.content for item in ledger.canon(at)]
+
+
+def _up_to(until: date | datetime | None, events: Iterable[Event]) -> list[Event]:
+    return [event for event in events if until is None or as_precise_as(until, event.at) <= until]
 
 
 def _explain(history: History, item: str) -> Explanation:
-    return Explanation(history.case(history.evidence(item)), history.story(item))
+    return Explanation(judge(history.evidence(item), history.promoters), history.story(item))
 
 
-def _end_of(at: When | None) -> datetime | None:
-    return None if at is None else moment(at, time.max)
+def _may_overrule(history: History, actor: str, item: str) -> None:
+    """Refuse an actor who may not rule against `item`, or against what it would replace."""
+    _may_rule_on(history.promoters, actor, history[item].evidence)
+    _may_displace(history, actor, item)
+
+
+def _may_displace(history: History, actor: str, item: str) -> None:
+    """Refuse an actor who may not rule against what `item` would replace if it earned canon."""
+    promoters = history.promoters
+    # Whoever may decide wherever anyone may is spared a walk through all that the item has won against.
+    if not all(may(promoters, actor, scope) for scopes in promoters.values() for scope in scopes):
+        for evidence in history.displaced_by(item):
+            _may_rule_on(promoters, actor, evidence)
+
+
+def _may_rule_on(promoters: Promoters, actor: str, evidence: Evidence) -> None:
+    if not may_rule(promoters, actor, evidence.scope):
+        raise _no_right(actor, evidence.scope).at(f"`{evidence.canon_item_id}`")
+
+
+def _no_right(actor: str, scope: Scope) -> Refused:
+    return Refused(_("`{actor}` has no right to decide in `{scope}`.", actor=actor, scope=scope))
 
 
 def _replaced(item: str) -> Refused:
