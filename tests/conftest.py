@@ -1,7 +1,11 @@
+import re
+
 import pytest
 from hypothesis import settings
 
 from labkit import set_language
+from labkit.paths import COURSE
+from labkit.study.catalogue import exercise
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -26,3 +30,16 @@ def labkit(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def solved():
+    """`solved(16)` is a notebook's code cells, with each worked solution in place of its exercise."""
+
+    def cells(number):
+        [source] = COURSE.glob(f"notebooks/source/{number}-*.md")
+        code = re.findall(r"(?ms)^```python\n(.*?)^```$", source.read_text(encoding="utf-8"))
+        names = [re.search(r'(?m)^check\("([\w-]+)"', cell) for cell in code]
+        return [exercise(name[1]).solution if name else cell for name, cell in zip(names, code, strict=True)]
+
+    return cells

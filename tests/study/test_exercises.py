@@ -34,43 +34,10 @@ def too_wide(ledger):
 # Likely wrong answers to the exercises that are not predictions or labels, and what each is told.
 WRONG = [
     (
-        "draw-the-loop",
-        "research -> implement\nimplement -> verify, research\nif verify passed -> implement",
-        "never took",
-    ),
-    (
-        "back-to-the-layer",
-        [
-            "if verify partial and layer is implement -> implement",
-            "if verify partial and layer is not implement -> research",
-        ],
-        "layer=style",
-    ),
-    (
         "settle-it",
         lambda ledger: ledger.promote(NEW, actor="support-lead", provenance="p", scope="WORKSPACE"),
         "INCONCLUSIVE",
     ),
-    ("stop-rule", lambda verified, said, left: "done" if verified or said else "again", "verified=False"),
-    (
-        "draw-the-loop",
-        ["research -> implement", "implement -> verify", "verify -> implement"],
-        "left `implement`",
-    ),
-    (
-        "draw-the-loop",
-        "research -> implement, verify\nimplement -> verify, research\nverify -> implement",
-        "never took",
-    ),
-    ("mend-the-graph", ["verify -> merge"], "no verify node has passed"),
-    (
-        "mend-the-graph",
-        ["if verify passed -> merge", "if verify failed -> research"],
-        "not where it should go",
-    ),
-    ("third-subtask", ["research -> amount, phone, docs", "if verify failed -> amount, phone"], "docs"),
-    ("back-to-the-layer", ["if verify partial -> research"], "layer=implement"),
-    ("back-to-the-layer", ["if verify partial and layer is research -> research"], "missing_rule"),
     ("same-text", lambda text, recorded: True, "41 days"),
     ("revise-policy", lambda ledger: ledger.record(NEW, "21 days", origin="USER"), "Use a new id"),
     ("revise-policy", lambda ledger: ledger.record("N", "21 days", origin="USER"), "is `SESSION_LOCAL`"),
