@@ -1,27 +1,44 @@
-"""Joins the OpenAI Agents SDK to a ledger. Nothing else in labkit imports the SDK."""
+"""Joins the OpenAI Agents SDK to a ledger."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from agents import HandoffInputData
+from agents import HandoffInputData, set_trace_provider
 from agents.result import RunResultBase
+from agents.tracing.provider import DefaultTraceProvider
 
-from labkit.canon import Ledger, content_hash, hand_off
+from labkit.canon import Ledger, State, content_hash, hand_off
 from labkit.canon.cases import Origin
+from labkit.canon.ledger.handoff import as_ids
+
+_NOT_CONTENT = ("handoff_output_item", "tool_approval_item")
+_SEARCHES = ("file_search_call", "web_search_call")
+# Where the SDK's items keep what a tool gave back, and where the parts of that keep their text.
+_RESULT_FIELDS = ("content", "output", "outputs", "result", "results", "error", "tools")
+_TEXT_FIELDS = ("text", "refusal", "stdout", "stderr", "logs", "snippet", "message", "content", "description")
+
+
+def stop_tracing() -> None:
+    """Turn the SDK's tracing off, with no exporter.
+
+    Its own `set_tracing_disabled` first builds the exporter's HTTP client, which a SOCKS proxy setting breaks.
+    """
+    provider = DefaultTraceProvider()
+    provider.set_disabled(True)
+    set_trace_provider(provider)
 
 
 def transcript(items: str | Iterable[Mapping[str, Any]]) -> list[dict[str, str]]:
     """The `role`, `text` and `call_id` of each item that holds text. Calls and reasoning are left out."""
     rows = []
     for item in [{"role": "user", "content": items}] if isinstance(items, str) else items:
-        kind = str(item.get("type", "message"))
-        if kind == "message":
-            role, text = item["role"], _text(item["content"])
-        elif kind == "file_search_call":
-            role, text = "retrieval", _text(item.get("results"))
-        else:
-            role, text = "tool", _text(item.get("output"))
+        kind = item.get("type") or "message"
+        if kind == "reasoning":
+            continue
+        role = item.get("role", "") if kind == "message" else "retrieval" if kind in _SEARCHES else "tool"
+        fields = ["error"] if kind == "image_generation_call" else _RESULT_FIELDS  # its result is the image
+        text = _text([item.get(field) for field in fields])
         if text.strip():
             rows.append({"role": role, "text": text, "call_id": item.get("call_id") or ""})
     return rows
@@ -48,31 +65,31 @@ def record_run(
 
 
 def declared_only(
-    ledger: Ledger, declared: Collection[str]
+    ledger: Ledger, declared: Collection[str], quoted: Collection[str] = ()
 ) -> Callable[[HandoffInputData], HandoffInputData]:
     """A handoff's `input_filter`. The next agent gets the declared items and none of the conversation.
 
-    Texts and verdicts come from the ledger at the moment of the handoff. They travel as JSON in a user
-    message, so that they arrive as quoted data.
+    Each goes as its id, state and reason, computed from the ledger at the moment of the handoff. A model
+    uses a text whatever its label says, so only canon, the user's words for this session and the items
+    named in `quoted` take their text along. It all travels as JSON in a user message, as quoted data.
     """
 
     def input_filter(data: HandoffInputData) -> HandoffInputData:
-        items = [
-            {"id": name, "state": item.state, "reason": item.reason, "text": item.content}
-            for name, item in hand_off(ledger, declared).items()
-        ]
+        items = []
+        for name, item in hand_off(ledger, [*as_ids(declared), *as_ids(quoted)]).items():
+            users_own = (item.case.origin, item.state) == (Origin.USER, State.SESSION_LOCAL)
+            shown = item.state is State.CANONICAL or users_own or name in as_ids(quoted)
+            text = {"text": item.content} if shown else {}
+            items.append({"id": name, "state": item.state, "reason": item.reason, **text})
         message: Any = {"role": "user", "content": json.dumps(items, ensure_ascii=False)}
         return data.clone(input_history=(message,), pre_handoff_items=(), input_items=())
 
     return input_filter
 
 
-_NOT_CONTENT = ("handoff_output_item", "tool_approval_item")
-
-
 def _text(content: Any) -> str:
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(_text, content)))
     if isinstance(content, Mapping):
-        return str(content.get("text") or content.get("refusal") or content.get("stdout") or "")
+        content = [content.get(field) for field in _TEXT_FIELDS]
+    if isinstance(content, list | tuple):
+        return "\n".join(filter(None, map(_text, content)))
     return "" if content is None else str(content)

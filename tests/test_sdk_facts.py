@@ -1,7 +1,11 @@
-"""Each test runs one claim of assessment/claims.toml on the real SDK, and is named after it."""
+"""labkit.sdk, and each claim of assessment/claims.toml on the real SDK, in a test named after it."""
 
 import asyncio
 import json
+import os
+import socket
+import subprocess
+import sys
 from importlib.metadata import version
 
 import pytest
@@ -18,16 +22,15 @@ from agents import (
     ToolInputGuardrail,
     function_tool,
     handoff,
-    set_tracing_disabled,
 )
 from agents.extensions.handoff_filters import remove_all_tools
 from agents.testing import ScriptedModel, assistant_message, function_call
 
-from labkit.canon.story import NEW, OLD, shop
+from labkit.canon.story import NEW, OLD, SUMMARY, TOOL, shop
 from labkit.content import load
-from labkit.sdk import declared_only, record_run, transcript
+from labkit.sdk import declared_only, record_run, stop_tracing, transcript
 
-set_tracing_disabled(True)
+stop_tracing()
 FOUND, REPEATED = "TOOL SAYS 60", "I read that it is 60."
 
 
@@ -182,3 +185,54 @@ def test_the_declared_filter_passes_its_subset_with_the_verdicts_of_that_moment(
     [message] = second.model.last_call.input
     states = {item["id"]: item["state"] for item in json.loads(message["content"])}
     assert (message["role"], states) == ("user", {OLD: "DEPRECATED", NEW: "CANONICAL"})
+
+
+@pytest.mark.parametrize(("quoted", "also"), [((), []), ([TOOL], [TOOL]), ("ASK-2", ["ASK-2"])])
+def test_only_canon_the_users_words_and_what_is_quoted_keep_their_text(quoted, also):
+    ledger = shop()
+    for name in ("ASK", "ASK-2"):
+        ledger.record(name, f"Words of {name}.", origin="USER", provenance="chat/1")
+    ledger.record("WISH", "Make it 90 days for all.", origin="USER", scope="WORKSPACE", lifetime="DURABLE")
+    first, second = agents(declared_only(ledger, ["ASK", NEW, OLD, SUMMARY, TOOL, "WISH"], quoted))
+    run(first)
+    sent = str(second.model.last_call.input)
+    assert {name for name in ledger.replay() if ledger.evidence(name).content in sent} == {"ASK", NEW, *also}
+    withheld = {"id": OLD, "state": "DEPRECATED", "reason": "SUPERSEDED_BY_NEWER_CANON"}
+    assert json.loads(second.model.last_call.input[0]["content"])[2] == withheld
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "expected"),
+    [
+        ("code_interpreter_call", {"code": "x", "outputs": [{"logs": "a"}, {"url": "x"}]}, [("tool", "a")]),
+        ("shell_call_output", {"output": [{"stdout": "a", "stderr": "b"}]}, [("tool", "a\nb")]),
+        ("mcp_call", {"arguments": "x", "output": None, "error": "a"}, [("tool", "a")]),
+        ("mcp_call", {"error": {"code": 1, "message": "a"}}, [("tool", "a")]),
+        ("mcp_call", {"error": {"content": [{"type": "text", "text": "a"}]}}, [("tool", "a")]),
+        ("mcp_list_tools", {"tools": [{"name": "x", "description": "a"}]}, [("tool", "a")]),
+        ("program_output", {"result": "a"}, [("tool", "a")]),
+        ("web_search_call", {"results": [{"snippet": "a", "url": "x"}]}, [("retrieval", "a")]),
+        ("file_search_call", {"queries": ["x"], "results": [{"text": "a"}]}, [("retrieval", "a")]),
+        ("image_generation_call", {"result": "iVBORw0KGgo="}, []),
+        ("computer_call_output", {"output": {"image_url": "x"}}, []),
+        ("reasoning", {"content": [{"text": "x"}]}, []),
+        (None, {"id": "a reference to a stored item"}, []),
+    ],
+)
+def test_the_transcript_has_the_text_of_every_kind_of_tool(kind, fields, expected):
+    assert [(row["role"], row["text"]) for row in transcript([{"type": kind, **fields}])] == expected
+
+
+def test_a_run_needs_no_usable_proxy():
+    """No HTTP client could be built with this setting. The port is never connected to."""
+    script = """
+from agents import Agent, Runner
+from agents.testing import ScriptedModel, assistant_message
+from labkit.sdk import stop_tracing
+stop_tracing()
+print(Runner.run_sync(Agent(name="a", model=ScriptedModel([[assistant_message("done")]])), "?").final_output)
+"""
+    env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        env["ALL_PROXY"] = f"socks://127.0.0.1:{unused.getsockname()[1]}"
+        assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True) == "done\n"
