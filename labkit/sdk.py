@@ -22,7 +22,7 @@ _TEXT_FIELDS = ("text", "refusal", "stdout", "stderr", "logs", "snippet", "messa
 def stop_tracing() -> None:
     """Turn the SDK's tracing off, with no exporter.
 
-    Its own `set_tracing_disabled` first builds the exporter's HTTP client, which a SOCKS proxy setting breaks.
+    Its own `set_tracing_disabled` first builds an HTTP client, which a SOCKS proxy setting breaks.
     """
     provider = DefaultTraceProvider()
     provider.set_disabled(True)
