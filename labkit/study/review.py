@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import dropwhile
 from typing import NamedTuple
 
-from labkit.i18n import _
+from labkit.i18n import _, pick
 from labkit.study import assessment
 from labkit.study.assessment import Work
 from labkit.study.catalogue import exercises
@@ -67,7 +67,7 @@ def overview(history: Sequence[Entry], now: datetime) -> tuple[list[list[str]], 
             when = _("due now") if review.due <= now else f"{review.due.astimezone():%Y-%m-%d}"
             sections = f"{LESSON}: {', '.join(map(str, review.sections))}"
         rows.append(
-            [f"{question} {assessment.questions()[question]['topic']}", mine.standing, when, sections]
+            [f"{question} {pick(assessment.questions()[question]['topic'])}", mine.standing, when, sections]
         )
     drills = [entry.data["right"] for entry in history if entry.kind == "drill"]
     return rows, [

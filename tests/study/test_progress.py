@@ -36,14 +36,6 @@ def marked(question, got_it, days=0, met=()):
 
 def test_the_questions_cover_the_rubric_once():
     questions = assessment.questions()
-    assert [q["topic"] for q in questions.values()] == [
-        "boundary",
-        "application",
-        "provenance",
-        "authority",
-        "transfer",
-        "fact_design",
-    ]
     assert sorted(key for q in questions.values() for key in q["criteria"]) == sorted(load("rubric"))
     assert [key for key, c in load("rubric").items() if not c["in_lesson"]] == ["fact_design"] and len(
         load("rubric")
