@@ -3,24 +3,25 @@
 from argparse import Namespace
 
 from labkit.course import copies
-from labkit.course.jupyter import open_lab
+from labkit.course.jupyter import last_language, open_lab, remember_language
+from labkit.course.updates import update
 from labkit.course.verify import passes_nbval
 from labkit.errors import Exit
-from labkit.i18n import LANGUAGES, _
+from labkit.i18n import _
 from labkit.paths import home
 
 
 def start(args: Namespace) -> Exit:
     copy(args)
-    open_lab(copies.copy_of(copies.notebooks(_edition(args))[0]), browser=not args.no_browser, port=args.port)
+    first = copies.copy_of(copies.notebooks(last_language())[0])
+    open_lab(first, browser=not args.no_browser, port=args.port)
     return Exit.DONE
 
 
 def copy(args: Namespace) -> Exit:
-    copies.copy_missing()
-    if (language := _edition(args)) != _last_edition():
-        (home() / ".language").write_text(language, encoding="utf-8")
-    print(_("Your work is in `{folder}`.", folder=home()), *copies.notices(language), sep="\n", flush=True)
+    notices = update()
+    remember_language(_edition(args))
+    print(_("Your work is in `{folder}`.", folder=home()), *notices, sep="\n", flush=True)
     return Exit.DONE
 
 
@@ -37,11 +38,4 @@ def verify(args: Namespace) -> Exit:
 
 
 def _edition(args: Namespace) -> str:
-    return str(args.lang) if "lang" in args else _last_edition()
-
-
-def _last_edition() -> str:
-    """The language last opened, or else Persian."""
-    remembered = home() / ".language"
-    last = remembered.read_text(encoding="utf-8").strip() if remembered.is_file() else ""
-    return last if last in LANGUAGES else "fa"
+    return str(args.lang) if "lang" in args else last_language()

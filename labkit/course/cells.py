@@ -14,6 +14,15 @@ def digest(texts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
+def source(cell: Cell) -> str:
+    return "".join(cell["source"])
+
+
+def emptied(cell: Cell) -> Cell:
+    """The cell as it is before it has been run."""
+    return cell | {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else cell
+
+
 def drop_widgets(cells: Iterable[Cell]) -> None:
     """Leave each widget's still picture alone in its place. Without its kernel a widget shows an error."""
     for cell in cells:

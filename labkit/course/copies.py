@@ -1,12 +1,13 @@
-"""A student's own copies of the notebooks and the lab. Nothing here overwrites their work."""
+"""The course's notebooks, and a student's own copies of them."""
 
 import json
-import sys
 from pathlib import Path
+from typing import Any
 
+from labkit.course.cells import emptied, source
 from labkit.errors import BadInput, not_one_of
 from labkit.files.writing import keep_aside, write_whole
-from labkit.i18n import LANGUAGES, _
+from labkit.i18n import LANGUAGES
 from labkit.paths import COURSE, home, make_home
 
 
@@ -18,29 +19,21 @@ def copy_of(original: Path) -> Path:
     return home() / original.relative_to(COURSE)
 
 
-def copy_missing() -> None:
-    write_whole(make_home() / ".python", sys.executable.encode())  # for the lab's run_checks.py
-    lab = [path for path in (COURSE / "lab").rglob("*") if path.suffix in (".py", ".md", ".json")]
-    for original in [*(path for language in LANGUAGES for path in notebooks(language)), *lab]:
-        if not copy_of(original).exists():
-            write_whole(copy_of(original), original.read_bytes())
+def read_notebook(path: Path) -> dict[str, Any] | None:
+    """A copy's contents, or None if it is damaged."""
+    try:
+        notebook: dict[str, Any] = json.loads(path.read_bytes())
+        notebook["metadata"].get("labkit", {}).get("edition")
+        [(cell["cell_type"], source(cell)) for cell in notebook["cells"]]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+    return notebook
 
 
-def notices(language: str) -> list[str]:
-    """A sentence for each copy that is damaged or has a newer edition."""
-    found = []
-    for original in notebooks(language):
-        name = f"{language}/{original.stem}"
-        if (mine := _edition(copy_of(original))) is None:
-            found.append(_("`{name}` is damaged. For a clean copy, run `labkit reset {name}`.", name=name))
-        elif mine != _edition(original):
-            found.append(
-                _(
-                    "`{name}` has a newer edition. To take it and keep yours, run `labkit reset {name}`.",
-                    name=name,
-                )
-            )
-    return found
+def write_copy(path: Path, notebook: dict[str, Any]) -> None:
+    """Write it with no outputs, which would give away what the student is asked to predict."""
+    unrun = notebook | {"cells": list(map(emptied, notebook["cells"]))}
+    write_whole(path, json.dumps(unrun, ensure_ascii=False, indent=1).encode(errors="backslashreplace"))
 
 
 def reset(name: str, language: str) -> tuple[Path, Path | None]:
@@ -56,12 +49,5 @@ def reset(name: str, language: str) -> tuple[Path, Path | None]:
     make_home()
     copy = copy_of(matches[0])
     kept = keep_aside(copy) if copy.exists() else None
-    write_whole(copy, matches[0].read_bytes())
+    write_copy(copy, json.loads(matches[0].read_bytes()))
     return copy, kept
-
-
-def _edition(path: Path) -> str | None:
-    try:
-        return str(json.loads(path.read_bytes())["metadata"].get("labkit", {}).get("edition"))
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return None

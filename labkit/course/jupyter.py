@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -17,6 +18,21 @@ _DISABLED = (
 )
 # The editions' files have the same names, so a tab also shows its folder.
 _TAB = '.lm-TabBar-tab[title*="notebooks/{0}/"] .lm-TabBar-tabLabel::before {{ content: "{0}/"; }}\n'
+
+
+def remember_language(language: str) -> None:
+    write_whole(home() / ".language", language.encode())
+
+
+def last_language() -> str:
+    """That of the notebook last in front or of the last start, whichever is later, or else Persian."""
+    notes = [*home().glob(".language"), *home().glob(".jupyter/workspaces/*.jupyterlab-workspace")]
+    for note in sorted(notes, key=lambda path: path.stat().st_mtime, reverse=True):
+        text = note.read_text(encoding="utf-8", errors="replace").strip()
+        in_front = re.search(r'"current": *"notebook:notebooks/(\w+)/', text)
+        if (language := in_front[1] if in_front else text) in LANGUAGES:
+            return language
+    return "fa"
 
 
 def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:

@@ -2,48 +2,34 @@
 
 import os
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
 
-from labkit.course import copies
-from labkit.paths import COURSE
-from labkit.project08.starter import create
+from labkit.course import copies, updates
+from labkit.course.jupyter import last_language
 
 
 @pytest.fixture
 def mine(home):
-    copies.copy_missing()
-    return home / "notebooks/fa/03-authority.ipynb"
-
-
-def test_a_newer_edition_is_offered_and_never_forced(mine):
-    edited = mine.read_text(encoding="utf-8").replace("answer = ...", "answer = 1")
-    mine.write_text(edited, encoding="utf-8")
-    assert copies.notices("fa") == []
-    mine.write_text(older := edited.replace('"edition": "', '"edition": "old'), encoding="utf-8")
-    copies.copy_missing()
-    [notice] = copies.notices("fa")
-    assert "labkit reset fa/03-authority" in notice and mine.read_text(encoding="utf-8") == older
+    updates.update()
+    return home / "notebooks/fa/00-start-here.ipynb"
 
 
 @pytest.mark.parametrize(
-    "name", ["3", "03", "authority", "fa/03-authority", "notebooks\\fa\\03-Authority.ipynb"]
+    "name", ["0", "00", "start-here", "fa/00-start-here", "notebooks\\fa\\00-Start-Here.ipynb"]
 )
 def test_reset_keeps_every_old_copy(mine, labkit, name):
     clean = mine.read_bytes()
     for work in ("{damaged", "damaged again"):
         mine.write_text(work)
-        assert "is damaged" in copies.notices("fa")[0]
+        assert "is damaged" in updates.update()[0]
         assert labkit("reset", name)[0] == 0 and mine.read_bytes() == clean
     assert [path.read_text() for path in sorted(mine.parent.glob("*.old*"))] == ["{damaged", "damaged again"]
 
 
 def test_reset_of_an_unknown_notebook(labkit):
-    status, _, err = labkit("reset", "03-autority")
-    assert status == 2 and "Did you mean `03-authority`" in err
+    status, _, err = labkit("reset", "00-strat-here")
+    assert status == 2 and "Did you mean `00-start-here`" in err
 
 
 def test_a_home_that_cannot_be_written(home, labkit):
@@ -61,9 +47,7 @@ def test_the_static_pages_need_nothing_else(labkit, tmp_path):
         assert "<script" not in html and not re.search(r'src="(?!data:)', html)
         for link in re.findall(r'href="(?!https://)([^"]+)"', html):
             assert (page.parent / link).exists(), (page, link)
-    assert "EXTERNAL_UNTRUSTED" in (tmp_path / "site/fa/06-baseline-and-shortcuts.html").read_text(
-        encoding="utf-8"
-    )
+    assert "EXTERNAL_UNTRUSTED" in (tmp_path / "site/fa/00-start-here.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
@@ -77,29 +61,12 @@ def test_the_last_language_is_remembered(labkit):
     assert "/en/" in labkit("reset", "03")[1].replace("\\", "/")
 
 
-def test_git_pull_after_a_days_work(tmp_path, home):
-    def run(folder, *command):
-        return subprocess.run(
-            command, cwd=tmp_path / folder, check=True, capture_output=True, encoding="utf-8"
-        ).stdout
-
-    def publish():
-        run("upstream", "git", "add", "--all")
-        run("upstream", "git", "commit", "-m", "an edition")
-
-    for folder in ("labkit", "notebooks", "assessment", "lab"):
-        shutil.copytree(COURSE / folder, tmp_path / "upstream" / folder)
-    shutil.copy(COURSE / ".gitignore", tmp_path / "upstream")
-    create(tmp_path / "upstream")
-    publish()
-    run(".", "git", "clone", "upstream", "clone")
-    run("clone", sys.executable, "-m", "labkit", "copy")
-    name = "notebooks/fa/03-authority.ipynb"
-    (home / name).write_bytes(work := (home / name).read_bytes().replace(b"answer = ...", b"answer = 1"))
-    (tmp_path / "upstream" / name).write_bytes(
-        (COURSE / name).read_bytes().replace(b'"edition": "', b'"edition": "new')
-    )
-    publish()
-    run("clone", "git", "pull", "--ff-only")
-    assert "`fa/03-authority` has a newer edition" in run("clone", sys.executable, "-m", "labkit", "copy")
-    assert (home / name).read_bytes() == work and run("clone", "git", "status", "--porcelain") == ""
+def test_a_switch_by_link_is_remembered_until_the_next_choice(labkit, home):
+    labkit("copy", "--lang", "fa")
+    os.utime(home / ".language", (1, 1))
+    (workspace := home / ".jupyter/workspaces/default-37a8.jupyterlab-workspace").parent.mkdir(parents=True)
+    workspace.write_text('{"data":{"main":{"current":"notebook:notebooks/en/00-start-here.ipynb"}}}')
+    os.utime(workspace, (2, 2))
+    assert last_language() == "en"
+    labkit("copy", "--lang", "fa")
+    assert last_language() == "fa"
