@@ -2,6 +2,7 @@
 
 python start.py [--lang en]   open the course
 python start.py test          run every check
+python start.py build [NN]    rebuild the notebooks from their sources
 python start.py COMMAND ...   any other labkit command, such as `review` or `graph run`
 """
 
@@ -89,6 +90,8 @@ def main(arguments: list[str]) -> int:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if arguments[:1] == ["test"]:
         return test(arguments[1:])
+    if arguments[:1] == ["build"]:
+        return subprocess.call([PYTHON, "-P", "-m", "labkit.course.build", *arguments[1:]])
     if not re.sub(r"--(lang|port)[ =]\S+|--no-browser", "", " ".join(arguments)).strip():
         arguments = ["start", *arguments]
     with subprocess.Popen([PYTHON, "-P", "-m", "labkit", *arguments]) as labkit:

@@ -25,10 +25,11 @@ def rows() -> Iterator[Row]:
     def report(students: int) -> Callable[[], object]:
         (folder := home() / f"class-{students}").mkdir()
         for number in range(students):
-            data = json.loads(sample.read_bytes()) | {"name": f"دانشجو {number}"}
+            data = json.loads(sample.read_bytes()) | {"name": f"دانشجو {number}", "student": str(number)}
             text = (
                 json.dumps(data, ensure_ascii=False)
                 .replace('"id": "', f'"id": "{number}')
+                .replace('"text": "', f'"text": "{number}')
                 .replace('"answer": "', f'"answer": "{number}')
             )
             (folder / f"{number}.json").write_text(text, encoding="utf-8")

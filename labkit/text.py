@@ -1,6 +1,7 @@
 """Text as people type it, and as terminals show it."""
 
 import io
+import re
 import sys
 import unicodedata
 from collections.abc import Sequence
@@ -15,6 +16,12 @@ def fold(typed: str) -> str:
         letters = unicodedata.normalize("NFKD", typed).translate(_PERSIAN)
         typed = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
     return " ".join(typed.casefold().split())
+
+
+def writing_direction(text: str) -> str:
+    """`rtl` if a quarter of the words are Persian. The first word is no guide: it is often a Latin term."""
+    words = re.findall(r"[^\W\d_]+", text[:2000])
+    return "rtl" if 4 * sum("\u0600" <= word[0] <= "\u06ff" for word in words) >= len(words) > 0 else "ltr"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -15,8 +15,8 @@ import yaml
 
 from labkit.canon import RULES, all_cases
 from labkit.cli.arguments import parser
+from labkit.content import package_version
 from labkit.paths import COURSE
-from labkit.study import catalogue, checks
 
 PAGES = [*COURSE.glob("*.md"), *COURSE.glob("docs/*.md"), *COURSE.glob("lab/*/*/*.md")]
 
@@ -44,13 +44,19 @@ def test_the_commands(page, tmp_path, labkit):
         words = shlex.split(re.sub(r"^(labkit|python start\.py)", "python -m labkit", line), comments=True)[
             1:
         ]
-        if words in (["-m", "labkit", "test"], ["-m", "labkit", "verify"], ["-m", "benchmarks"]):
+        if words in (
+            ["-m", "labkit", "test"],
+            ["-m", "labkit", "verify"],
+            ["-m", "labkit", "build"],
+            ["-m", "benchmarks"],
+        ):
             continue
         if words[:2] == ["-m", "labkit"] and "".join(words[2:3])[:2] in ("", "--"):
             assert parser().parse_args(["start", *words[2:]]).run == "labkit.cli.course:start"
             continue
         done = subprocess.run([sys.executable, *words], cwd=cwd, capture_output=True, encoding="utf-8")
-        assert done.returncode == 0, (line, done.stderr)
+        blank = "run_checks.py" in line and "`evaluator.py`" in done.stderr  # the student has yet to write it
+        assert done.returncode == blank, (line, done.stderr)
 
 
 def test_the_python(tmp_path, monkeypatch):
@@ -68,11 +74,33 @@ def test_the_example_files(kind, labkit, tmp_path):
     assert (row["case_id"], row["state"]) == ("007", "CANONICAL")
 
 
-def test_the_example_exercise(monkeypatch):
-    monkeypatch.setattr(
-        catalogue, "exercises", lambda: tomllib.loads(*examples("docs/instructors.md", "toml"))
+def test_following_the_guide_to_change_the_course_ends_green(tmp_path):
+    """In a copy of the course that is cut down, for speed, to the first notebook and the assessment."""
+    for folder in ("labkit", "fixtures", "assessment", "lab", "notebooks"):
+        shutil.copytree(COURSE / folder, tmp_path / folder)
+    for source in (tmp_path / "notebooks/source").iterdir():
+        if not re.search(r"\{\{contents|Question\(", source.read_text(encoding="utf-8")):
+            source.unlink()
+    steps = re.findall(
+        r"(?ms)Add this to `([\w/.-]+)`\.[^\n]*\n\n(`{3,4})\w+\n(.*?)^\2$", text("docs/instructors.md")
     )
-    assert [checks.check("late-draft", answer).status for answer in ("UNKNOWN", "HOLD")] == ["right", "wrong"]
+    assert [file.split("/")[0] for file, _, _ in steps] == ["assessment", "notebooks", "assessment"]
+    for file, _, added in steps:
+        with (tmp_path / file).open("a", encoding="utf-8") as opened:
+            opened.write(added)
+    shutil.copy(COURSE / "start.py", tmp_path)
+    installed = "import start, sys; start.PYTHON = sys.executable; start.install = lambda *extra: None"
+    right = "from labkit.study import check; assert check('late-draft', 'UNKNOWN').status == 'right'"
+    for code in (*(f"{installed}; sys.exit(start.main(['{verb}']))" for verb in ("build", "verify")), right):
+        env = {**os.environ, "PYTHONPATH": str(tmp_path)}
+        done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, capture_output=True)
+        assert done.returncode == 0, (done.stdout + done.stderr).decode()
+    *earlier, added = sorted((tmp_path / "notebooks/fa").iterdir())
+    assert len(earlier) == 2 and all(
+        f"({added.name})" in path.read_text(encoding="utf-8") for path in earlier
+    )
+    versions = tomllib.loads((tmp_path / "assessment/package.toml").read_text(encoding="utf-8"))["versions"]
+    assert versions[-2] == package_version()
 
 
 def test_the_ci_workflow_runs_the_readmes_test_command():

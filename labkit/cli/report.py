@@ -2,11 +2,12 @@
 
 import sys
 from argparse import Namespace
+from hashlib import sha256
 from pathlib import Path
 
 from labkit.cli.bulk import in_bulk
 from labkit.errors import BadInput, Exit
-from labkit.files.writing import write_whole
+from labkit.files.writing import keep_aside, write_whole
 from labkit.i18n import _
 from labkit.study import progress
 from labkit.study.report import read_class
@@ -26,6 +27,18 @@ def report(args: Namespace) -> Exit:
     if not group.students:
         raise BadInput(_("It holds no hand-in that can be read."), f"`{args.folder}`")
     for path in outputs:
-        write_whole(path, writers[path.suffix.lower()](group))
+        if kept := _write(path, writers[path.suffix.lower()](group)):
+            print(_("`{file}` had been edited, and is kept as `{kept}`.", file=path, kept=kept))
         print(_("Wrote `{file}`. Students: {count}", file=path, count=len(group.students)))
     return Exit.DONE
+
+
+def _write(path: Path, report: bytes) -> Path | None:
+    """Replace a report. One that is not as we left it, by the hash noted beside it, is first kept aside."""
+    note, kept = path.with_name(f".{path.name}.sha256"), None
+    ours = {sha256(report).hexdigest().encode(), note.read_bytes() if note.exists() else b""}
+    if path.exists() and sha256(path.read_bytes()).hexdigest().encode() not in ours:
+        kept = keep_aside(path)
+    write_whole(path, report)
+    write_whole(note, sha256(report).hexdigest().encode())
+    return kept

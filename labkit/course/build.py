@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from labkit.course.cells import drop_widgets
@@ -54,7 +55,10 @@ def build(source: Path, language: str, run: bool) -> bool:
     notebook, path = edition(source, language), built(source, language)
     before = path.read_text(encoding="utf-8") if path.exists() else ""
     if run or not _take_outputs(notebook, before):
-        _run(notebook)
+        try:
+            _run(notebook)
+        except CellExecutionError as error:
+            raise LabkitError(str(error), f"`{language}/{source.stem}`") from None
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     if (text := f"{nbformat.writes(notebook)}\n") != before:
         write_whole(path, text.encode())
@@ -66,7 +70,8 @@ def _run(notebook: NotebookNode) -> None:
         client = NotebookClient(
             notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
         )
-        client.execute(cwd=home, env={**os.environ, "LABKIT_HOME": home}, stderr=DEVNULL)
+        recorded = {"LABKIT_MODEL_URL": "", "LABKIT_MODEL": ""}  # never a live model's replies
+        client.execute(cwd=home, env={**os.environ, **recorded, "LABKIT_HOME": home}, stderr=DEVNULL)
     drop_widgets(notebook.cells)
 
 

@@ -60,6 +60,7 @@ def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
         f"--LabApp.open_browser={browser}",
         "--LabApp.extension_manager=readonly",  # the default one asks a package index
         "--ServerApp.allow_root=True",
+        "--ServerApp.contents_manager_class=labkit.cli.contents.CourseFiles",
         "--LabApp.custom_css=True",
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",  # its search for language servers is slow
         *([] if port is None else [f"--port={port}"]),

@@ -1,10 +1,15 @@
 """What every widget shares: a still picture for readers with no kernel, direction, and errors on the page."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from labkit.errors import LabkitError
+from labkit.files.reading import MB, read_text
 from labkit.i18n import _, direction, isolate
+from labkit.paths import home
+from labkit.study import drafts
 from labkit.views.page import RED, Page, panel
 
 _STYLE = """<style>
@@ -17,7 +22,6 @@ _STYLE = """<style>
 .labkit .widget-checkbox label { white-space: normal; overflow: visible; line-height: 1.7; }
 .labkit .widget-checkbox input { margin: 0; margin-inline-end: 8px; vertical-align: middle; }
 .labkit .widget-dropdown { width: auto; }
-.labkit textarea { unicode-bidi: plaintext; font: 15px/1.7 var(--jp-content-font-family); }
 .labkit .widget-checkbox { margin: 3px 10px; }
 .labkit .widget-html-content { font-size: var(--jp-content-font-size1); }
 </style>"""
@@ -49,11 +53,30 @@ class Live:
     def checkbox(self, label: str, value: bool = False) -> Any:
         return self.w.Checkbox(value, description=isolate(label).replace("`", ""), indent=False)
 
-    def text_box(self, placeholder: str = "") -> Any:
-        """It is sent when it loses focus. Sending each keystroke loses text while the kernel is busy."""
-        return self.w.Textarea(
-            continuous_update=False, rows=8, placeholder=placeholder, layout={"width": "98%"}
-        )
+    def text_box(self, name: str = "", placeholder: str = "", *, rows: int = 8, code: bool = False) -> Any:
+        """A box whose text is kept in the progress file, under `name`."""
+        if not name:
+            return self.w.Textarea(continuous_update=False, rows=8, layout={"width": "98%"})
+        from labkit.views.text_box import Draft, TextBox  # imports anywidget
+
+        def read() -> Draft:
+            return Draft(drafts.latest(name))
+
+        box = TextBox(name, read, drafts.save, self.guard, placeholder=placeholder, rows=rows, code=code)
+        self.guard(box.reload)()
+        return box
+
+    def file_box(self, path: Path, template: str, *, code: bool = False) -> Any:
+        """A box that edits a file, which is not made until the student types."""
+        from labkit.views.text_box import Draft, TextBox  # imports anywidget
+
+        def read() -> Draft:
+            return Draft(read_text(path, MB) if path.exists() else template)
+
+        name = (path.relative_to(home()) if path.is_relative_to(home()) else path).as_posix()
+        box = TextBox(name, read, partial(drafts.save_file, path, template), self.guard, rows=12, code=code)
+        self.guard(box.reload)()
+        return box
 
     def line(self, placeholder: str) -> Any:
         return self.w.Text(continuous_update=False, placeholder=placeholder)

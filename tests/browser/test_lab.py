@@ -43,10 +43,9 @@ def test_the_first_page(tab, expect):
     expect(tab.page.get_by_role("heading", name="از اینجا شروع کنید")).to_be_visible()
     tab.wait_for_kernel()
     expect(tab.page.locator(".Toastify__toast, .jp-cell-toolbar")).to_have_count(0)
-    # Saved, untrusted and not run: the colours are there, and no widget complains.
-    expect(tab.page.get_by_text("HOLD", exact=True)).to_have_css("background-color", "rgb(255, 208, 168)")
-    assert "Loading widget" not in tab.page.content()
-    expect(tab.page.locator(".jp-RenderedMarkdown").get_by_text("کمی پایتون کافی است")).to_have_css(
+    expect(tab.page.locator(".jp-OutputArea-output")).to_have_count(1)
+    expect(tab.page.locator(".jp-OutputArea-output")).to_contain_text("خوش آمدید")
+    expect(tab.page.locator(".jp-RenderedMarkdown").get_by_text("هر بار که دوره را باز کنید")).to_have_css(
         "text-align", "right"
     )
 
@@ -124,6 +123,6 @@ def test_from_an_answer_to_the_class_report(tab, language, expect, labkit, home)
     assert labkit("report", folder, "-o", folder / "report.html")[0] == 0
     report = tab.page.context.new_page()
     report.goto((folder / "report.html").as_uri())
-    expect(report.get_by_role("row", name=name)).to_contain_text(_("needs review"))
-    report.get_by_role("link", name=name).click()
-    expect(report.get_by_text(answer)).to_be_visible()
+    expect(report.get_by_role("row", name=name).first).to_contain_text(_("needs review"))
+    report.get_by_role("link", name=name).first.click()
+    expect(report.get_by_text(answer).last).to_be_visible()

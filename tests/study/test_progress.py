@@ -4,17 +4,19 @@ import sqlite3
 import subprocess
 import sys
 from collections import Counter
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from labkit import set_language
 from labkit.canon import State, classify
 from labkit.content import load
-from labkit.study import assessment, check, drills, progress, review
+from labkit.study import assessment, check, drills, progress, review, standing
+from labkit.study.owner import Owner, set_owner
 from labkit.views import Drills, HandInForm, Progress, Question, Standing
 
-DAY = datetime(2026, 10, 1, tzinfo=UTC)
+DAY = datetime(2026, 10, 1, 1, tzinfo=timezone(timedelta(hours=3.5)))
+TODAY = DAY.date()
 
 
 def answer(widget, text, mark=None):
@@ -37,9 +39,7 @@ def marked(question, got_it, days=0, met=()):
 def test_the_questions_cover_the_rubric_once():
     questions = assessment.questions()
     assert sorted(key for q in questions.values() for key in q["criteria"]) == sorted(load("rubric"))
-    assert [key for key, c in load("rubric").items() if not c["in_lesson"]] == ["fact_design"] and len(
-        load("rubric")
-    ) == 9
+    assert sum(criterion["in_lesson"] for criterion in load("rubric").values()) == 8
     assert all(len(q["variants"]) >= 3 for q in questions.values())
 
 
@@ -49,16 +49,20 @@ def test_criteria_appear_only_after_the_commit():
     widget.needs_review.click()
     answer(widget, "  ")
     assert "Write your answer first" in widget.error.value and widget.stage == "write"
-    widget.aids["notes"].value = True
-    answer(widget, "mine")
+    widget.box.receive({**widget.box.shown, "text": "mine", "aids": ["notes"], "sitting": "s", "edit": 1})
+    widget = Question("Q2")  # the tick comes back with the draft
+    widget.commit.click()
     widget.commit.click()
     assert visible(widget) == ["mark"]
     [attempt] = assessment.work(progress.entries())["Q2"].attempts
-    assert (attempt.answer.data["text"], attempt.answer.data["aids"], attempt.marks) == (
+    assert (attempt.answer.data["text"], attempt.answer.data["aids"], attempt.mark) == (
         "mine",
         ["notes"],
-        [],
+        None,
     )
+    widget.got_it.click()
+    widget.again.click()
+    assert widget.box.draft.aids == ()
 
 
 def test_drafts_and_attempts_survive_a_restart_and_a_change_of_language():
@@ -66,20 +70,51 @@ def test_drafts_and_attempts_survive_a_restart_and_a_change_of_language():
     set_language("fa")
     widget = Question("Q1")
     assert widget.box.value == "پیش‌نویس <b>"
+    first = widget.variant
     widget.commit.click()
     Question("Q1").needs_review.click()
     widget = Question("Q1")
     widget.again.click()
-    assert (widget.variant, widget.box.value) == (1, "")
-    assert "پیش‌نویس &lt;b&gt;" in widget.top.value and "Fixture" in widget.top.value
+    assert widget.variant != first and widget.box.value == ""
+    assert (
+        "پیش‌نویس &lt;b&gt;" in widget.top.value and assessment.wording("Q1", first)[:30] in widget.top.value
+    )
 
 
-def test_two_open_notebooks_lose_nothing():
-    one, other = Question("Q3"), Question("Q3")
-    other.box.value = "abandoned draft"
-    answer(one, "first")
-    answer(other, "second")
-    assert all(text in Question("Q3").top.value for text in ("first", "second", "abandoned draft"))
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_stale_tab_commits_nothing_and_loses_nothing(finished):
+    Question("Q3").box.value = "a short draft"
+    stale, other = Question("Q3"), Question("Q3")
+    other.box.value = "the whole answer"
+    if finished:
+        other.commit.click()
+        other.got_it.click()
+        stale.box.value = "typed too late"
+    stale.commit.click()
+    work = assessment.work(progress.entries())["Q3"]
+    assert "Another tab" in stale.error.value and len(work.attempts) == finished
+    assert work.draft == ("" if finished else "the whole answer")
+    assert (
+        ("typed too late" in stale.top.value) if finished else stale.box.shown["others"] == ["a short draft"]
+    )
+
+
+def test_first_variants_differ_across_a_class_and_stay_for_one_student():
+    def first(student):
+        set_owner(Owner(student))
+        return Question("Q1").variant
+
+    variants = [first(str(student)) for student in range(12)]
+    assert set(variants) == set(range(len(assessment.questions()["Q1"]["variants"])))
+    assert [first(str(student)) for student in range(3)] == variants[:3]
+
+
+def test_order_does_not_follow_a_clock_that_was_set_back():
+    marked("Q1", False, days=400)
+    works = marked("Q1", True)
+    assert works["Q1"].standing == "got it" and review.due(works, TODAY + timedelta(30)) == ["Q1"]
+    assert works["Q1"].attempts[-1].answer.at.date() == TODAY
+    assert review.due(marked("Q2", False, days=400), TODAY) == ["Q2"]
 
 
 def test_a_kill_in_the_middle_of_a_write():
@@ -108,9 +143,10 @@ def test_a_full_disk_is_shown_and_the_text_stays_in_the_box(monkeypatch):
         return db
 
     monkeypatch.setattr(sqlite3, "connect", nearly_full)
-    answer(widget, "x" * 50_000)
+    widget.box.receive({**widget.box.shown, "text": "x" * 20_000, "sitting": "s", "edit": 1})
+    widget.commit.click()
     assert (
-        "disk is full" in widget.error.value and len(widget.box.value) == 50_000 and widget.stage == "write"
+        "disk is full" in widget.error.value and len(widget.box.value) == 20_000 and widget.stage == "write"
     )
 
 
@@ -122,24 +158,45 @@ def test_a_damaged_progress_file_is_named_and_kept(home, labkit):
 
 
 def test_needs_review_is_due_at_once_and_fsrs_spaces_what_follows():
-    assert review.queue(marked("Q1", True)) == []
-    assert review.queue(marked("Q4", False)) == [("Q4", [5, 8], DAY)]
+    assert review.queue(marked("Q1", True), TODAY) == []
+    assert review.queue(marked("Q4", False, 0.9), TODAY) == [("Q4", [5, 8], TODAY)]
     day, gaps = 1, []
-    for _ in range(3):
-        gaps.append((review.queue(marked("Q4", True, day))[0].due - DAY).days - day)
+    for early in (0.8, 0.6, 0.4):  # on the day shown, and earlier in it each time
+        works = marked("Q4", True, day + early)
+        gaps.append((review.queue(works, TODAY)[0].due - TODAY).days - day)
         day += gaps[-1]
     assert 0 < gaps[0] < gaps[1] < gaps[2]
-    assert "due now" not in str(review.overview(progress.entries(), DAY + timedelta(day - 1)))
-    assert "due now" in str(review.overview(progress.entries(), DAY + timedelta(day)))
-    assert review.queue(marked("Q4", False, day))[0].due == DAY + timedelta(day)
+    assert [review.due(works, TODAY + timedelta(day - n)) for n in (1, 0)] == [[], ["Q4"]]
 
 
-def test_the_command_and_the_widget_show_the_queue(labkit):
+def test_the_command_and_the_widgets_show_the_queue(labkit):
     widget = Progress()
-    answer(Question("Q5"), "text", "needs_review")
+    marked("Q5", False, -99)
+    marked("Q5", True, -98)
+    check("warm-up", "CANONICAL")
     widget.refresh.click()
-    for shown in (widget.result.value, labkit("review")[1]):
-        assert "due now" in shown and "PLN-026: 10, 11, 14" in shown
+    for shown in (widget.result.outputs[0]["data"]["text/plain"], labkit("review")[1]):
+        assert all(text in shown for text in ("due now", "PLN-026: 10, 11, 14", "✓ warm-up"))
+    assert "Due for review" in Question("Q5").top.value
+
+
+def test_what_is_next(monkeypatch):
+    def chapter(name, exercises=(), drills=False):
+        return standing.Chapter(name, {}, list(exercises), [], drills, False)
+
+    def after(kind, subject, right=True):
+        progress.record(kind, subject, DAY, right=right, misconceptions=[])
+        following = standing.up_next(progress.entries())
+        return following and (following[0].name, following[1])
+
+    course = [chapter("1", "a"), chapter("2", "bc"), chapter("3", drills=True), chapter("4", "d")]
+    monkeypatch.setattr(standing, "chapters", lambda: course)
+    assert after("exercise", "b", right=False) == ("2", "b")
+    assert after("exercise", "b") == ("2", "c")
+    assert after("exercise", "c") == ("3", "")
+    assert after("drill", "") == ("4", "d")
+    assert after("exercise", "d") == ("1", "a")
+    assert after("exercise", "a") is None
 
 
 def test_full_credit_needs_all_eight():
@@ -150,13 +207,14 @@ def test_full_credit_needs_all_eight():
         marked(question, True, met=assessment.criteria(question))
         widget.refresh.click()
     assert "Full credit, by" in widget.result.value and widget.image.value != empty
-    assert not assessment.full_credit(assessment.criteria_met(marked("Q2", True, 1, ["scope_lifetime"])))
+    assert not assessment.full_credit(marked("Q2", True, 1, ["scope_lifetime"]))
+    assert not assessment.full_credit(marked("Q2", False, 2, assessment.criteria("Q2")))
 
 
 @pytest.mark.parametrize("make", [Progress, Standing, Drills, HandInForm, lambda: Question("Q1")])
-def test_showing_a_widget_writes_nothing_and_saves_no_progress_in_the_notebook(make, home):
+def test_showing_a_widget_records_nothing_and_saves_no_progress_in_the_notebook(make):
     untouched = repr(make().still)
-    assert not home.exists()
+    assert not progress.path().exists()
     marked("Q1", False)
     before = progress.path().read_bytes()
     assert repr(make().still) == untouched and progress.path().read_bytes() == before

@@ -1,0 +1,110 @@
+"""A student types, meets each mishap, and comes back."""
+
+import json
+from datetime import timedelta, timezone
+
+from benchmarks import browser
+from labkit.i18n import _
+from labkit.study import assessment, progress, standing
+
+[ASSESSMENT] = [chapter.name for chapter in standing.chapters() if chapter.questions]
+
+
+def run_question(tab):
+    """Run Q1's cell and no other, and return its box."""
+    cell = tab.page.locator(".jp-CodeCell:visible").filter(has_text='Question("Q1")')
+    cell.evaluate("cell => cell.querySelectorAll('textarea').forEach(old => old.dataset.old = 1)")
+    cell.locator(".cm-content").click()
+    tab.page.keyboard.press("Control+Enter")
+    return cell.locator("textarea:not([data-old])")
+
+
+def test_no_mishap_loses_a_character(tab, language, expect):
+    typed = ""
+
+    def write(text):
+        nonlocal typed
+        expect(box).to_have_value(typed)
+        box.press("Control+End")
+        box.press_sequentially(text)
+        typed += text
+
+    def status():
+        return tab.page.locator(".labkit-box [role=status]").first
+
+    tab.open(f"{language}/{ASSESSMENT}")
+    box = run_question(tab)
+    write("Scope و Lifetime دو چیز جدا هستند.")
+    tab.page.get_by_label(_("I used {aid}", aid=_("an AI"))).check()
+    expect(box).to_have_attribute("dir", "rtl")
+    expect(status()).to_have_text(_("Saved."))
+    tab.saved()
+
+    write(" بارگذاری")
+    tab.page.reload()
+    tab.wait_for_kernel()
+    expect(
+        tab.page.locator(".jp-OutputArea").filter(has_text=_("Run this cell to use the controls."))
+    ).to_be_visible()
+    box = run_question(tab)
+
+    tab.restart()
+    write(" کرنل مرده")
+    expect(status()).to_have_class("noted")
+    context = tab.page.context
+    tab.page.close()
+    tab = browser.Tab(tab.server, context.new_page())
+    tab.open(f"{language}/{ASSESSMENT}")
+    box = run_question(tab)
+
+    expect(box).to_have_value(typed)
+    tab.page.keyboard.press("b")
+    tab.page.keyboard.press("Enter")
+    tab.page.keyboard.insert_text("import time; time.sleep(2)")
+    tab.page.keyboard.press("Control+Enter")
+    write(" کرنل مشغول")
+    tab.run_all()
+    box = tab.widget().locator("textarea")
+    expect(box).to_have_value(typed)
+    expect(tab.widget().get_by_label(_("I used {aid}", aid=_("an AI")))).to_be_checked()
+
+    other = browser.Tab(tab.server, context.new_page())
+    other.open(f"{'fa' if language == 'en' else 'en'}/{ASSESSMENT}")
+    expect(second := run_question(other)).to_have_value(typed)
+    second.fill(typed := f"{typed} تب دوم")
+    expect(other.page.locator(".labkit-box [role=status]")).to_have_class("saved")
+    tab.page.bring_to_front()
+    box.click()
+    write(" پایان")
+    tab.widget().get_by_role("button", name=_("Commit my answer")).click()
+    expect(tab.widget().get_by_role("button", name=_("Got it"))).to_be_visible()
+    [attempt] = assessment.work(progress.entries())["Q1"].attempts
+    assert (attempt.answer.data["text"], attempt.answer.data["aids"]) == (typed, ["ai"])
+    assert tab.page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('labkit'))") == []
+
+
+def test_the_next_day_opens_on_what_is_due_in_the_language_last_used(chromium, language, expect, home):
+    """The server's clock is moved a day by the time zone: from UTC-12 to UTC+12."""
+    yesterday = progress.now().astimezone(timezone(timedelta(hours=-12))) - timedelta(1)
+    for got_it in (False, True):  # which makes it due two days later
+        assessment.mark(assessment.commit("Q2", 0, "text", [], yesterday), [], got_it, yesterday)
+    (home / ".language").write_text("fa" if language == "en" else "en")
+    for zone, due in (("AAA+12", 0), ("BBB-12", 1)):
+        with browser.serve(home, {"TZ": zone}) as server:
+            tab = browser.Tab(server, chromium.new_context().new_page())
+            tab.page.goto(f"{server.address}/?token={server.token}")
+            if not due:
+                with tab.page.expect_request(lambda sent: in_front(sent, language)):
+                    tab.page.locator(f'a[href*="{language}/00-"]').first.click()
+            shown = tab.page.locator(".jp-OutputArea:visible").first
+            expect(shown).to_contain_text(_("Due for review: {count}", count=due))
+            if due:
+                shown.get_by_role("link", name="Q2").click()
+                expect(tab.page.locator(".jp-mod-current.lm-TabBar-tab")).to_contain_text(ASSESSMENT)
+            tab.close()
+
+
+def in_front(request, language):
+    """Whether JupyterLab is storing a layout with this language's notebook in front."""
+    layout = json.dumps(request.post_data_json) if "/workspaces/" in request.url else ""
+    return f'"current": "notebook:notebooks/{language}/' in layout
