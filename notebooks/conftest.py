@@ -1,4 +1,7 @@
-"""Each notebook under nbval gets an empty home, so that no run reads or writes a student's work."""
+"""Each notebook under nbval gets an empty home and the recorded model.
+
+So no run reads or writes a student's work, or asks their model.
+"""
 
 import os
 from functools import cache
@@ -6,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+
+from labkit.model.live import VARIABLES
 
 
 @cache  # also keeps each folder until the process ends
@@ -16,3 +21,5 @@ def _home(notebook: Path) -> TemporaryDirectory[str]:
 @pytest.hookimpl(tryfirst=True)  # before the kernel starts
 def pytest_runtest_setup(item: pytest.Item) -> None:
     os.environ["LABKIT_HOME"] = _home(item.path).name
+    for name in VARIABLES:
+        os.environ.pop(name, None)

@@ -13,9 +13,10 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """Every test starts in English, in an empty home of its own."""
+    """Every test starts in English, in an empty home of its own, with the recorded model."""
     monkeypatch.setenv("LABKIT_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("LABKIT_LANG", raising=False)
+    for name in ("LABKIT_LANG", "LABKIT_MODEL_URL", "LABKIT_MODEL"):
+        monkeypatch.delenv(name, raising=False)
     set_language("en")
     return tmp_path / "home"
 

@@ -1,0 +1,1 @@
+"""Runs a real model, and records its replies."""
