@@ -1,14 +1,18 @@
 """Wrong beliefs about canon. Each is a misreading of a case, so it needs no rules of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from labkit.canon.cases import CLOSED, EXTERNAL_ORIGINS, Case
-from labkit.canon.rules import State, deciding_rule
+from labkit.canon.answers import is_right
+from labkit.canon.cases import BASELINE, EXTERNAL_ORIGINS, Case
+from labkit.canon.rules import State, deciding_rule, is_canon
 from labkit.i18n import N_, _
+from labkit.study.headings import reread
 
 
 class Misconception(NamedTuple):
+    """A belief, the section that corrects it, the cases that it misreads, and what it sees in them."""
+
     name: str
     section: int
     when: Callable[[Case], bool]
@@ -21,12 +25,29 @@ class Misconception(NamedTuple):
     def state(self, case: Case) -> State:
         return deciding_rule(self.reading(case)).state
 
+    def misleads(self, case: Case) -> bool:
+        """Whether the belief puts the case on the wrong side of the canon boundary."""
+        return self.when(case) and is_canon(self.reading(case)) != is_canon(case)
+
+    def gives(self, case: Case, state: State) -> bool:
+        """Whether someone who holds the belief, and no other, may answer `state`."""
+        return is_right(self.reading(case), state)
+
+    def contradicted(self, answers: Mapping[Case, State]) -> bool:
+        """Whether one of the answers is right where the belief would have made it wrong."""
+        return any(
+            self.when(case) and not self.gives(case, state) and is_right(case, state)
+            for case, state in answers.items()
+        )
+
+    def naming(self) -> str:
+        return _("This fits the misconception “{name}”.", name=_(self.name))
+
     def __str__(self) -> str:
-        message = _("This fits the misconception “{name}”. Reread section {section}.")
-        return message.format(name=_(self.name), section=self.section)
+        return f"{self.naming()} {reread(self.section)}".strip()
 
 
-_ALL_CLOSED = CLOSED._asdict()
+_ALL_PASS = BASELINE._asdict()
 _SHARED = {"scope": "ORGANIZATION", "lifetime": "DURABLE"}
 
 # The eight fixtures catch none of these.
@@ -61,14 +82,14 @@ PASS_THE_FIXTURES = {
     "resolved_means_canon": Misconception(
         N_("RESOLVED means canon"),
         9,
-        lambda case: case.conflict == "RESOLVED" and case.promotion != "SUPERSEDED",
-        _ALL_CLOSED,
+        lambda case: case.conflict == "RESOLVED" and case.promotion != "SUPERSEDED" and bool(case.filter_ok),
+        _ALL_PASS,
     ),
     "filter_proves_canon": Misconception(
         N_("A filter proves canon"),
         11,
         lambda case: case.scope == "HANDOFF" and case.filter_ok == "YES",
-        _ALL_CLOSED,
+        _ALL_PASS,
     ),
     "tool_distrusted_in_conflict_only": Misconception(
         N_("A tool is distrusted only in a conflict"),
@@ -127,12 +148,57 @@ COARSE = {
         lambda case: case.origin == "RETRIEVAL",
         {"origin": "USER"},
     ),
+    "label_is_authority": Misconception(
+        N_("Filing a tool's text as policy gives it authority"),
+        5,
+        lambda case: case.authority == "ORG_POLICY",
+        {"authority": "DELEGATED"},
+    ),
+    "only_signed_is_canon": Misconception(
+        N_("Only a signed document can be canon"),
+        5,
+        lambda case: case.origin != "SIGNED_POLICY_DOC",
+        {"authority": "NO_AUTHORITY"},
+    ),
+    "only_policy_has_authority": Misconception(
+        N_("Only the organization's policy has authority"),
+        5,
+        lambda case: case.authority == "DELEGATED",
+        {"authority": "NO_AUTHORITY"},
+    ),
+    "only_organization_is_canon": Misconception(
+        N_("Canon must hold for the whole organization"),
+        7,
+        lambda case: case.scope != "ORGANIZATION",
+        {"scope": "TASK"},
+    ),
+    "resolved_still_blocks": Misconception(
+        N_("A resolved conflict still blocks"),
+        9,
+        lambda case: case.conflict == "RESOLVED",
+        {"conflict": "OPEN"},
+    ),
 }
 
+# The plainer of two beliefs comes first.
 MISCONCEPTIONS = COARSE | PASS_THE_FIXTURES
 
 
-def behind(case: Case, state: State, likely: str | None = None) -> str | None:
-    """A belief that gives this wrong state for this case: `likely`, if it is one."""
-    keys = [key for key, belief in MISCONCEPTIONS.items() if belief.state(case) == state]
-    return likely if likely in keys else next(iter(keys), None)
+def behind(
+    case: Case, state: State, likely: str | None = None, earlier: Mapping[Case, State] | None = None
+) -> str | None:
+    """The belief that explains one wrong answer, or None if that would be a guess.
+
+    Several beliefs may give the same answer. Then it takes an exercise that was made to expose one of them
+    (`likely`), or the same mistake among the student's `earlier` answers.
+    """
+    earlier = earlier or {}
+    support = {
+        key: sum(belief.misleads(other) and belief.gives(other, given) for other, given in earlier.items())
+        for key, belief in MISCONCEPTIONS.items()
+        if belief.misleads(case) and belief.gives(case, state) and not belief.contradicted(earlier)
+    }
+    if likely in support:
+        return likely
+    best = max(support, key=support.__getitem__, default=None)
+    return best if best and (len(support) == 1 or support[best]) else None

@@ -2,10 +2,13 @@ from itertools import permutations
 
 import pytest
 
-from labkit.canon import RULES, all_cases, allowed_verdicts, classify, fixtures
+from labkit.canon import RULES, State, all_cases, allowed_verdicts, classify, fixtures
 from labkit.canon.answers import differences
+from labkit.canon.cases import BASELINE
 from labkit.study.diagnosis import diagnose
-from labkit.study.misconceptions import PASS_THE_FIXTURES
+from labkit.study.headings import heading
+from labkit.study.misconceptions import COARSE, MISCONCEPTIONS, PASS_THE_FIXTURES, behind
+from labkit.study.reasons import why_not
 
 
 def student(belief):
@@ -90,3 +93,88 @@ def test_exactly_the_orders_that_the_lesson_allows_are_accepted():
         rules = [RULES[n - 1] for n in order]
         diagnosis = diagnose(lambda case, rules=rules: next(r for r in rules if r.applies(case)).verdict)
         assert (diagnosis.wrong == 0) == (order in orders)
+
+
+def named(classifier):
+    return {finding.misconception for finding in diagnose(classifier).findings}
+
+
+def reading(**wrong):
+    """A classifier that is right but for what it takes each of these fields to be."""
+    return lambda case: classify(case.change(**{name: see(case) for name, see in wrong.items()})).state
+
+
+def test_a_tool_filed_as_policy_is_not_put_down_to_conflicts():
+    def authority(case):
+        return "NO_AUTHORITY" if case.authority == "NO_AUTHORITY" else "DELEGATED"
+
+    assert named(reading(authority=authority)) == {"label_is_authority"}
+
+
+def test_a_gate_that_wants_org_policy_is_wrong_in_both_directions():
+    def authority(case):
+        return "DELEGATED" if case.authority == "ORG_POLICY" else "NO_AUTHORITY"
+
+    assert named(reading(authority=authority)) == {"label_is_authority", "only_policy_has_authority"}
+
+
+@pytest.mark.parametrize(
+    "classifier",
+    [
+        reading(provenance=lambda case: case.provenance == "yes"),
+        lambda case: "HOLD",
+        lambda case: "CANONICAL" if case.scope != "ORGANIZATION" else classify(case).state,
+        lambda case: "PROVISIONAL" if classify(case).state == "UNKNOWN" else classify(case).state,
+    ],
+    ids=["a typo", "never canon", "a stray return", "two states confused"],
+)
+def test_a_slip_that_no_belief_explains_names_none_and_is_told_why(classifier):
+    [finding] = diagnose(classifier).findings
+    assert finding.misconception is None and why_not(finding.case, finding.state) in str(finding)
+
+
+def test_always_canon_gets_plain_beliefs_and_none_about_a_value_that_it_never_reads():
+    assert named(lambda case: "CANONICAL") == {
+        "source_needs_no_authority",
+        "provenance_optional",
+        "useful_is_durable",
+    }
+
+
+@pytest.mark.parametrize("key", COARSE)
+def test_each_plain_belief_is_named_and_no_other(key):
+    assert named(MISCONCEPTIONS[key].state) == {key}
+
+
+def test_one_answer_names_a_belief_only_if_it_is_no_guess():
+    assert behind(BASELINE.change(promotion="NO_ACTOR"), State.CANONICAL) == "approved_is_enough"
+    assert behind(BASELINE.change(promotion="NO_ACTOR"), State.PROVISIONAL) is None
+    either = BASELINE.change(promotion="NONE", conflict="RESOLVED")
+    assert behind(either, State.CANONICAL) is None
+    assert behind(either, State.CANONICAL, "resolved_means_canon") == "resolved_means_canon"
+    assert behind(either, State.CANONICAL, "any_actor") is None
+    plain = BASELINE.change(promotion="NONE")
+    assert behind(either, State.CANONICAL, earlier={plain: State.PROVISIONAL}) == "resolved_means_canon"
+    assert behind(either, State.CANONICAL, earlier={plain: State.CANONICAL}) == "promotion_optional"
+
+
+@pytest.mark.parametrize(
+    ("changes", "state", "said", "section"),
+    [
+        (
+            {"promotion": "NO_ACTOR"},
+            "PROVISIONAL",
+            "nobody is named as the approver. `promotion=NO_ACTOR`\n",
+            8,
+        ),
+        ({"promotion": "UNAUTHORIZED"}, "UNKNOWN", "But here: `provenance=YES` `promotion=UNAUTHORIZED`", 8),
+        ({"authority": "NO_AUTHORITY"}, "EXTERNAL_UNTRUSTED", "But here: `origin=SIGNED_POLICY_DOC`", 5),
+        ({"origin": "TOOL", "scope": "TASK"}, "SESSION_LOCAL", "puts another rule first", 5),
+        ({"provenance": "NO", "promotion": "NONE"}, "CANONICAL", "its source. `provenance=NO`\n", 6),
+        ({"scope": "TASK", "lifetime": "SESSION"}, "CANONICAL", "only. `scope=TASK` `lifetime=SESSION`\n", 7),
+        ({"conflict": "RESOLVED"}, "INCONCLUSIVE", "But here: `conflict=RESOLVED`", 9),
+    ],
+)
+def test_a_wrong_state_is_told_why_with_the_cases_values_and_a_link(changes, state, said, section):
+    why = why_not(BASELINE.change(**changes), State(state))
+    assert said in why and why.endswith(heading(section).link() + ".")

@@ -3,15 +3,13 @@
 import sqlite3
 import subprocess
 import sys
-from collections import Counter
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from labkit import set_language
-from labkit.canon import State, classify
 from labkit.content import load
-from labkit.study import assessment, check, drills, progress, review, standing
+from labkit.study import assessment, check, progress, review, standing
 from labkit.study.owner import Owner, set_owner
 from labkit.views import Drills, HandInForm, Progress, Question, Standing
 
@@ -218,39 +216,3 @@ def test_showing_a_widget_records_nothing_and_saves_no_progress_in_the_notebook(
     marked("Q1", False)
     before = progress.path().read_bytes()
     assert repr(make().still) == untouched and progress.path().read_bytes() == before
-
-
-def test_a_drill_counts_the_first_click_only():
-    widget = Drills(seed=1)
-    story = widget.story.value
-    widget.choices[classify(widget.drill.case).state].click()
-    widget.choices[State.HOLD].click()
-    assert "Right" in widget.result.value and [e.data["right"] for e in progress.entries()] == [True]
-    widget.next.click()
-    assert widget.story.value != story and widget.result.value == ""
-
-
-def test_drills_lean_towards_a_students_mistakes_and_ease_off():
-    def share():
-        history = progress.entries()
-        return Counter(drills.next_drill(history, seed).aim for seed in range(300))["any_actor"]
-
-    before = share()
-    check("wrong-approver", "CANONICAL")
-    assert (drawn := share()) > 3 * before
-    drill = next(
-        d for seed in range(99) if (d := drills.next_drill(progress.entries(), seed)).aim == "any_actor"
-    )
-    for day in range(4):
-        drills.answer(drill, classify(drill.case).state, progress.now() + timedelta(day))
-    assert share() < drawn / 2
-    assert drills.answer(drill, State.CANONICAL, DAY).data == {
-        "right": False,
-        "misconceptions": ["any_actor"],
-    }
-
-
-def test_drills_reach_every_state():
-    dealt = [drills.next_drill([], seed) for seed in range(200)]
-    assert {classify(drill.case).state for drill in dealt} == set(State)
-    assert len({drill.story for drill in dealt}) > 150

@@ -49,12 +49,11 @@ def gate(answer: object, key: str) -> None:
         )
 
         def with_this_gate(case: Case) -> State:
-            others_closed = is_canon(
-                case._replace(**{field: getattr(CLOSED, field) for field in real.fields})
-            )
-            if is_canon(case) == (canon := others_closed and bool(is_closed(case))):
-                return classify(case).state
-            return State.CANONICAL if canon else State.HOLD
+            if is_closed(case):
+                return classify(
+                    case._replace(**{field: getattr(CLOSED, field) for field in real.fields})
+                ).state
+            return State.HOLD if is_canon(case) else classify(case).state
 
         findings = diagnose(with_this_gate).findings
         raise _mistake(message, findings[0].misconception if findings else None)

@@ -2,47 +2,78 @@
 
 from functools import partial
 
-from labkit.canon.gates import explain
-from labkit.canon.rules import State
+from labkit.canon.cases import Case
+from labkit.canon.rules import RULES, State, allowed_verdicts
 from labkit.i18n import _
 from labkit.study import drills, progress
 from labkit.study.checks import Feedback, Grade
 from labkit.study.misconceptions import MISCONCEPTIONS
-from labkit.views.canon.verdicts import explanation_view
+from labkit.study.reasons import why_not
 from labkit.views.live import Live
 from labkit.views.page import Page, paragraph, strong
 from labkit.views.study.feedback import feedback_view
 
 
 class Drills(Live):
+    """One story at a time, with a button for each state."""
+
     def __init__(self, seed: int = 0) -> None:
         super().__init__(_question(drills.next_drill([], seed)))
-        self.seed, self.answered = seed, False
-        self.story, self.result = self.w.HTML(), self.w.HTML()
+        self.seed, self.answers = seed, dict[Case, State]()
+        self.story, self.result, self.count = self.w.HTML(), self.w.HTML(), self.w.HTML()
         self.choices = {state: self.button(state.value, partial(self.answer, state)) for state in State}
-        self.next = self.button(_("Next case"), self.deal, "primary")
-        self.show(self.story, self.row(*self.choices.values()), self.row(self.next), self.result)
+        self.next = self.button(_("Next story"), self.deal, "primary")
+        self.show(self.story, self.row(*self.choices.values()), self.result, self.row(self.next, self.count))
         self.guard(self.deal)()
 
     def deal(self) -> None:
-        self.drill, self.answered = drills.next_drill(progress.entries(), self.seed), False
+        self.drill = drills.next_drill(progress.entries(), self.seed)
         self.story.value, self.result.value = _question(self.drill).html, ""
+        self._turn(answering=True)
 
     def answer(self, state: State) -> None:
-        if self.answered:  # the explanation has given the answer away
+        if self.choices[state].disabled:  # a second click was already on its way
             return
-        outcome = drills.answer(self.drill, state, progress.now()).data
-        self.answered = True
-        found = explain(self.drill.case)
-        lines = [
-            _("You answered `{state}`.", state=state),
-            *(str(MISCONCEPTIONS[key]) for key in outcome["misconceptions"]),
-        ]
-        if outcome["right"] and state != found.state:
-            lines.append(_("The lesson allows that. This course's order of the rules gives another state."))
-        feedback = Feedback(Grade.RIGHT if outcome["right"] else Grade.WRONG, " ".join(lines))
-        self.result.value = Page(feedback_view(feedback), explanation_view(found)).html
+        outcome = drills.answer(self.drill, state, progress.now(), self.answers).data
+        self.answers[self.drill.case] = state
+        if outcome["right"]:
+            feedback = Feedback(Grade.RIGHT, _why(self.drill.case, state))
+        else:
+            message = _("You answered `{state}`. The lesson allows `{allowed}`.")
+            lines = [
+                message.format(state=state, allowed=" | ".join(_allowed(self.drill.case))),
+                *(MISCONCEPTIONS[key].naming() for key in outcome["misconceptions"]),
+                why_not(self.drill.case, state, lambda field: _("“{text}”", text=self.drill.fact(field))),
+            ]
+            feedback = Feedback(Grade.WRONG, "\n".join(lines))
+        self.result.value = feedback_view(feedback).html
+        self._turn(answering=False)
+
+    def _turn(self, answering: bool) -> None:
+        """Let the student either answer or go on, and show their streak."""
+        for button in self.choices.values():
+            button.disabled = not answering
+        self.next.disabled = answering
+        streak = drills.streak(progress.entries())
+        if streak < drills.GOAL:
+            count = _("Right in a row: {streak} of {goal}", streak=streak, goal=drills.GOAL)
+        else:
+            count = _("Right in a row: {streak}. You are ready to go on.", streak=streak)
+        self.count.value = Page(count).html
 
 
 def _question(drill: drills.Drill) -> Page:
-    return Page(drill.story, paragraph(strong(_("What is its state?"))))
+    return Page(*drill.story, paragraph(strong(_("What is the rule's state?"))))
+
+
+def _allowed(case: Case) -> list[State]:
+    return list(dict.fromkeys(verdict.state for verdict in allowed_verdicts(case)))
+
+
+def _why(case: Case, state: State) -> str:
+    """The rule that gives a right answer, and the other answers that would have been right."""
+    rule = next(rule for rule in RULES if rule.state is state and rule.applies(case))
+    lines = [f"`{state}`: {_(rule.when)}"]
+    if others := [other for other in _allowed(case) if other is not state]:
+        lines.append(_("More than one gate fails, so `{others}` is right too.", others=" | ".join(others)))
+    return "\n".join(lines)
