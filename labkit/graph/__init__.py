@@ -10,10 +10,11 @@ if TYPE_CHECKING:
     from labkit.graph.engine.journal import runs
     from labkit.graph.engine.runner import decide, pending, run
     from labkit.graph.git.repository import switch
-    from labkit.graph.records import Decision, Request, Run, Status, Step
+    from labkit.graph.records import Decision, Request, Run, Step
     from labkit.graph.spec.checks import Finding, check
     from labkit.graph.spec.node import Node
     from labkit.graph.spec.rules import Routing, Rule
+    from labkit.graph.spec.words import Status
     from labkit.graph.spec.workflow import Workflow
     from labkit.graph.spec.workflow_file import load, loads
     from labkit.project08.deliverables import Deliverable, Summary, draw, submit, summary
@@ -69,7 +70,8 @@ __getattr__ = names_from(
         "graph.engine.journal": "runs",
         "graph.engine.runner": "decide pending run",
         "graph.git.repository": "switch",
-        "graph.records": "Decision Request Run Status Step",
+        "graph.records": "Decision Request Run Step",
+        "graph.spec.words": "Status",
         "graph.spec.checks": "Finding check",
         "graph.spec.node": "Node",
         "graph.spec.rules": "Routing Rule",

@@ -8,22 +8,26 @@ from labkit.graph.spec.guarantees import written
 from labkit.graph.spec.node import Node
 from labkit.graph.spec.rules import END
 from labkit.graph.spec.topology import Topology
+from labkit.graph.spec.words import (
+    Edge,
+    Kind,
+)
 from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import N_, _
 
-_SHAPES = {"agent": '("{}")', "deterministic": '["{}"]', "human": '{{{{"{}"}}}}', END: '(("{}"))'}
-_KINDS = {
-    "agent": N_("agent"),
-    "deterministic": N_("deterministic code"),
-    "human": N_("human"),
-    "plain": N_("plain edge"),
-    "conditional": N_("conditional edge"),
-    "rollback": N_("rollback edge"),
+_SHAPES = {Kind.AGENT: '("{}")', Kind.DETERMINISTIC: '["{}"]', Kind.HUMAN: '{{{{"{}"}}}}', END: '(("{}"))'}
+_KINDS: dict[str, str] = {
+    Kind.AGENT: N_("agent"),
+    Kind.DETERMINISTIC: N_("deterministic code"),
+    Kind.HUMAN: N_("human"),
+    Edge.PLAIN: N_("plain edge"),
+    Edge.CONDITIONAL: N_("conditional edge"),
+    Edge.ROLLBACK: N_("rollback edge"),
 }
 
 
 def mermaid(workflow: Workflow, highlight: str | Iterable[str] = ()) -> str:
-    """Agents are rounded, code is square and a human is a hexagon. Rollback edges are dotted."""
+    """The diagram: agents are rounded, code is square, a human is a hexagon, rollback edges are dotted."""
     topology = Topology(workflow)
     named = [name for rule in workflow.rules for name in (rule.source, *rule.targets)]
     ids = {name: f"n{number}" for number, name in enumerate(dict.fromkeys([*workflow.nodes, *named]))}
@@ -49,6 +53,7 @@ def mermaid(workflow: Workflow, highlight: str | Iterable[str] = ()) -> str:
 
 
 def node_rows(workflow: Workflow) -> list[Row]:
+    """A row for each node: its kind, responsibility, inputs, outputs and outcomes."""
     return [
         {
             _("node"): node.name,
@@ -63,6 +68,7 @@ def node_rows(workflow: Workflow) -> list[Row]:
 
 
 def edge_rows(workflow: Workflow) -> list[Row]:
+    """A row for each edge, with its kind and condition."""
     topology = Topology(workflow)
     return [
         {
@@ -77,6 +83,7 @@ def edge_rows(workflow: Workflow) -> list[Row]:
 
 
 def field_rows(workflow: Workflow) -> list[Row]:
+    """A row for each field of the shared state, with who writes it and who reads it."""
     topology, nodes = Topology(workflow), workflow.nodes.values()
     writes = [(field, "[state]") for field in workflow.state]
     writes += [(field, node.name) for node in nodes for field in sorted(written(node))]
@@ -91,6 +98,7 @@ def field_rows(workflow: Workflow) -> list[Row]:
 
 
 def graph_md(workflow: Workflow) -> str:
+    """The text of graph.md: the diagram, the three tables and the rules."""
     return markdown.document(
         workflow.name,
         f"```mermaid\n{mermaid(workflow)}\n```",
@@ -106,7 +114,9 @@ def rules_section(rules: Iterable[object]) -> str:
 
 
 def kind_of(node: Node) -> str:
-    return _("scripted stand-in") if node.stand_in else _(_KINDS[node.kind])
+    """Agent, code or human, in words. A script that stands in for one says so."""
+    kind = _(_KINDS[node.kind])
+    return f"{kind} ({_('scripted stand-in')})" if node.stand_in else kind
 
 
 def _users(field: str, uses: list[tuple[str, str]]) -> str:

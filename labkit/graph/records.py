@@ -3,27 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
 from itertools import groupby
 from typing import Any
 
 from labkit.graph import markdown
 from labkit.graph.markdown import Row
+from labkit.graph.spec.words import (
+    Cause,
+    Outcome,
+    Status,
+)
 from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import _
 
 
-class Status(StrEnum):
-    RUNNING = "running"  # or killed: `run` resumes it
-    WAITING = "waiting"
-    FAILED = "failed"  # a node broke: `run` tries that node again
-    STOPPED = "stopped"  # ended on a bad outcome, or at the cap on rounds
-    DONE = "done"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """One node's turn. Subtasks of one fan-out share a `tick`; `hop` counts the turns inside a subtask."""
+    """One node's turn: its `outcome`, the `rule` that fired and `why`, and the `targets` that it led to.
+
+    `wrote` holds its writes, `commit` the work after it, and `base` the commit of the user's branch that this
+    work builds on. `overhead` is the seconds spent in git. Subtasks of one fan-out share a `tick`, and `hop`
+    counts the turns inside a subtask. A `recheck` is a verifier's turn on the merged tree, which the merge
+    node asked for. `said` is what a program or a built-in node gave as the cause of a bad outcome.
+    """
 
     node: str
     round: int
@@ -44,6 +46,19 @@ class Step:
     stand_in: bool = field(repr=False)
     tick: int = field(repr=False)
     hop: int = field(repr=False)
+    base: str = field(default="", repr=False)
+    recheck: bool = field(default=False, repr=False)
+    said: str = field(default="", repr=False)
+
+    @property
+    def capped(self) -> bool:
+        """Whether its rule led back into a loop, and the cap on rounds held it there."""
+        return bool(self.rule) and not self.targets
+
+    @property
+    def way(self) -> str:
+        """The rule that fired. A step that no rule routed says why instead."""
+        return self.rule or self.why
 
     @property
     def label(self) -> str:
@@ -54,7 +69,7 @@ class Step:
             _("round"): self.round,
             _("node"): self.label,
             _("outcome"): self.outcome,
-            _("rule fired"): self.rule,
+            _("rule fired"): self.way,
         }
 
 
@@ -99,14 +114,14 @@ class Request:
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    """`cause` is `answer` for a person's own word, `timeout`, or `changed` if the commit moved meanwhile."""
+    """How a request was settled. `verdict` is what verify had said of the same commit."""
 
     round: int
     outcome: str
     actor: str
     reason: str
     verdict: str
-    cause: str
+    cause: Cause
     request: str = field(repr=False)
     commit: str = field(repr=False)
     waited: float = field(repr=False)
@@ -114,8 +129,8 @@ class Decision:
     @property
     def disagreed(self) -> bool:
         """Whether the human and the verify node judged the same commit differently."""
-        judged = self.cause == "answer" and bool(self.verdict)
-        return judged and (self.outcome == "approved") != (self.verdict == "passed")
+        judged = self.cause == Cause.ANSWER and bool(self.verdict)
+        return judged and (self.outcome == Outcome.APPROVED) != (self.verdict == Outcome.PASSED)
 
     def row(self) -> Row:
         return {
@@ -130,7 +145,11 @@ class Decision:
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """`note` says why a run is not done. `latency` is the simulated seconds of each stand-in's call."""
+    """One pass of a workflow over a branch, from the commit `base`.
+
+    `note` says why it is not done, and `latency` is the simulated seconds of each stand-in's call. `token`
+    names it in the journal, and begins the names of its branches and worktrees.
+    """
 
     workflow: Workflow
     branch: str
@@ -156,11 +175,19 @@ class Run:
 
     @property
     def commit(self) -> str:
+        """The work so far."""
         return next((step.commit for step in reversed(self.steps) if not step.subtask), self.base)
 
     @property
+    def current_base(self) -> str:
+        """The commit of the user's branch that the work builds on: `base`, until a merge takes in a newer."""
+        return next((step.base for step in reversed(self.steps) if step.base), self.base)
+
+    @property
     def decisions(self) -> list[Decision]:
-        return [Decision(**step.wrote["decision"]) for step in self.steps if "decision" in step.wrote]
+        """How each request was settled, oldest first."""
+        stored = [step.wrote["decision"] for step in self.steps if "decision" in step.wrote]
+        return [Decision(**made | {"cause": Cause(made["cause"])}) for made in stored]
 
     @property
     def request(self) -> Request | None:
@@ -180,6 +207,7 @@ class Run:
 
 
 def shown_fields(fields: dict[str, Any]) -> list[str]:
+    """Each field that is not empty, as Markdown."""
     return [f"`{name}`\n\n{markdown.block(_as_text(value))}" for name, value in fields.items() if value != ""]
 
 

@@ -11,6 +11,9 @@ from labkit.graph import markdown
 from labkit.graph.drawing import graph_md, rules_section
 from labkit.graph.git.repository import Repository
 from labkit.graph.spec.topology import Topology
+from labkit.graph.spec.words import (
+    Cause,
+)
 from labkit.graph.spec.workflow import Workflow
 from labkit.graph.spec.workflow_file import load
 from labkit.i18n import _, pick
@@ -116,7 +119,7 @@ def _parallel(project: Project) -> str:
 
 
 def _human_in_the_loop(project: Project) -> str:
-    if sum(decision.cause == "answer" for decision in project.decisions) < 2:
+    if sum(decision.cause == Cause.ANSWER for decision in project.decisions) < 2:
         return ""
     run = [run for run in project.runs[HUMAN] if run.decisions][-1]
     rollbacks = Topology(run.workflow).rollbacks

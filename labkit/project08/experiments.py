@@ -8,6 +8,9 @@ from labkit.errors import BadInput
 from labkit.graph.markdown import Row
 from labkit.graph.records import Run
 from labkit.graph.spec.rules import END
+from labkit.graph.spec.words import (
+    Role,
+)
 from labkit.graph.spec.workflow import Rules, Workflow, read_rules
 from labkit.i18n import _
 from labkit.text import fold
@@ -72,7 +75,7 @@ class Cost:
             calls=sum(step.calls for step in steps),
             context_size=sum(step.context_size for step in steps),
             rounds=max((step.round for step in steps), default=0),
-            verdicts=tuple(step.outcome for step in steps if nodes[step.node].role == "verify"),
+            verdicts=tuple(step.outcome for step in steps if nodes[step.node].role == Role.VERIFY),
             latency=run.latency,
         )
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from labkit.files.reading import FilePath
 from labkit.graph.markdown import Row
 from labkit.graph.records import Run
-from labkit.graph.spec.node import GOOD
+from labkit.graph.spec.words import (
+    GOOD,
+    Outcome,
+)
 from labkit.i18n import _
 from labkit.project08.experiments import implicit_edges
 from labkit.project08.standing import Project
@@ -70,7 +73,7 @@ def _parallel(project: Project, run: Run, times: bool) -> list[str]:
 
 def _human(project: Project, run: Run, times: bool) -> list[str]:
     decisions, rollbacks = project.decisions, [step for step in run.steps if step.rollback]
-    caught = sum(made.disagreed and made.outcome == "rejected" for made in decisions)
+    caught = sum(made.disagreed and made.outcome == Outcome.REJECTED for made in decisions)
     cost = _("problems that only the human caught: {count}", count=caught)
     if times:
         cost += " " + _("({seconds:.0f} s of waiting)", seconds=sum(made.waited for made in decisions))

@@ -6,8 +6,11 @@ from labkit.errors import BadInput
 from labkit.files.reading import FilePath, read_text
 from labkit.graph.engine.journal import runs
 from labkit.graph.git.repository import Repository
-from labkit.graph.records import Decision, Run, Status
+from labkit.graph.records import Decision, Run
 from labkit.graph.spec.rules import Rule
+from labkit.graph.spec.words import (
+    Status,
+)
 from labkit.graph.spec.workflow import read_rules
 from labkit.graph.spec.workflow_file import MAX_WORKFLOW_FILE
 from labkit.project08.experiments import Comparison, Transition, compare, implicit_edges

@@ -9,7 +9,12 @@ from labkit.graph.approval.state_file import RECENT_STEPS
 from labkit.graph.engine.context import Context
 from labkit.graph.git.repository import Repository, git
 from labkit.graph.records import Decision, Request, Run
-from labkit.graph.spec.node import GOOD
+from labkit.graph.spec.words import (
+    GOOD,
+    Cause,
+    OnTimeout,
+    Role,
+)
 from labkit.i18n import _
 
 
@@ -30,7 +35,7 @@ def ask(repo: Repository, run: Run, context: Context, now: datetime) -> Request:
         leads={
             word: [str(r) for r in workflow.leaving(node.name) if r.takes(word)] for word in node.outcomes
         },
-        on_timeout="escalated" if node.on_timeout == "escalate" else "rejected",
+        on_timeout="escalated" if node.on_timeout == OnTimeout.ESCALATE else "rejected",
         id=request_id,
         branch=branch,
         commit=context.commit,
@@ -42,12 +47,17 @@ def ask(repo: Repository, run: Run, context: Context, now: datetime) -> Request:
 def settle(request: Request, answer: Answer, tip: str, now: datetime) -> Decision | None:
     """None while there is no decision. `tip` is where the request's branch now points."""
     if tip != request.commit:
-        outcome, cause, actor = "rejected", "changed", "labkit"
+        outcome, cause, actor = "rejected", Cause.CHANGED, "labkit"
         reason = _("The commit changed after the request was made, so it must be verified again.")
     elif now > request.deadline:
-        outcome, cause, actor, reason = request.on_timeout, "timeout", "labkit", _("No answer came in time.")
+        outcome, cause, actor, reason = (
+            request.on_timeout,
+            Cause.TIMEOUT,
+            "labkit",
+            _("No answer came in time."),
+        )
     elif word := meaning(answer.decision):
-        outcome, cause, actor, reason = word, "answer", answer.actor or getpass.getuser(), answer.reason
+        outcome, cause, actor, reason = word, Cause.ANSWER, answer.actor or getpass.getuser(), answer.reason
     else:
         return None
     return Decision(
@@ -69,7 +79,7 @@ def _verdict(run: Run, commit: str) -> str:
     said = [
         step
         for step in run.steps
-        if nodes[step.node].role == "verify"
+        if nodes[step.node].role == Role.VERIFY
         and step.commit == commit
         and step.outcome in nodes[step.node].outcomes
     ]

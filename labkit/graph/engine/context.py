@@ -8,6 +8,9 @@ from typing import Any
 
 from labkit.errors import LabkitError, not_one_of
 from labkit.graph.spec.node import Node
+from labkit.graph.spec.words import (
+    Kind,
+)
 from labkit.graph.spec.workflow import as_data
 from labkit.i18n import _
 from labkit.text import fold
@@ -72,7 +75,7 @@ def checked(answer: object, node: Node) -> Reply:
     reply = Reply(answer) if isinstance(answer, str) else answer
     if not isinstance(reply, Reply) or not isinstance(reply.writes, Mapping):
         raise rubbish(repr(reply))
-    calls = int(node.kind == "agent") if reply.calls is None else reply.calls
+    calls = int(node.kind == Kind.AGENT) if reply.calls is None else reply.calls
     if not all(type(count) is int and 0 <= count < 2**40 for count in (reply.tokens, calls)):
         raise rubbish(repr(reply))
     if (outcome := fold(str(reply.outcome))) not in node.outcomes:

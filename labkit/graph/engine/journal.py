@@ -9,7 +9,10 @@ from typing import Any
 from labkit.files.reading import FilePath
 from labkit.files.sqlite import Database
 from labkit.graph.git.repository import Repository
-from labkit.graph.records import Request, Run, Status, Step
+from labkit.graph.records import Request, Run, Step
+from labkit.graph.spec.words import (
+    Status,
+)
 from labkit.graph.spec.workflow import Workflow
 
 VERSION = 1

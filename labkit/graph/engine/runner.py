@@ -14,9 +14,13 @@ from labkit.graph.approval.state_file import StateFile
 from labkit.graph.engine.journal import Journal, runs
 from labkit.graph.git.repository import Repository, git
 from labkit.graph.git.worktrees import Worktrees, new_token
-from labkit.graph.records import Request, Run, Status, Step
+from labkit.graph.records import Request, Run, Step
 from labkit.graph.spec.checks import check
-from labkit.graph.spec.node import GOOD, node_place
+from labkit.graph.spec.node import node_place
+from labkit.graph.spec.words import (
+    GOOD,
+    Status,
+)
 from labkit.graph.spec.workflow import Workflow
 from labkit.graph.spec.workflow_file import load
 from labkit.i18n import _

@@ -17,6 +17,11 @@ from labkit.graph.engine.execution import Execution
 from labkit.graph.git import merging
 from labkit.graph.records import Step
 from labkit.graph.spec.node import node_place
+from labkit.graph.spec.words import (
+    FanIn,
+    Kind,
+    Role,
+)
 from labkit.i18n import _
 
 
@@ -52,9 +57,9 @@ class Turn:
         self._execution, self._at, self._commit = execution, at, at.commit
         self._node = node = execution.run.workflow.nodes[name]
         self._fan_in = execution.topology.fan_in_of.get(subtask, "")
-        self._racing = bool(subtask) and execution.run.workflow.nodes[self._fan_in].fan_in == "any"
+        self._racing = bool(subtask) and execution.run.workflow.nodes[self._fan_in].fan_in == FanIn.ANY
         inputs = json.dumps({field: at.fields.get(field, "") for field in node.reads}, ensure_ascii=False)
-        self._context_size = len(inputs) if node.kind == "agent" else 0
+        self._context_size = len(inputs) if node.kind == Kind.AGENT else 0
         self._context = Context(node, Inputs(json.loads(inputs)), at.commit, at.round, subtask, self._open)
         self._started, self._overhead = execution.clock(), 0.0
 
@@ -67,7 +72,7 @@ class Turn:
             execution.trees.abandon(self._context.subtask)
             if execution.stopping or not self._racing:
                 raise
-            step = self._given_up("error", str(error), Reply(calls=int(self._node.kind == "agent")))
+            step = self._given_up("error", str(error), Reply(calls=int(self._node.kind == Kind.AGENT)))
         with execution.lock:
             if self._lost():
                 spent = Reply(tokens=step.tokens, calls=step.calls)
@@ -83,7 +88,7 @@ class Turn:
 
     def _work(self) -> Reply:
         execution, context, node = self._execution, self._context, self._node
-        if node.kind == "human":
+        if node.kind == Kind.HUMAN:
             return self._hear()
         if node.built_in:
             with self._coordinating():
@@ -102,7 +107,7 @@ class Turn:
                     )
                 else:
                     execution.trees.expect_unchanged(
-                        context.opened, context.commit, litter=node.role == "verify"
+                        context.opened, context.commit, litter=node.role == Role.VERIFY
                     )
         return reply
 

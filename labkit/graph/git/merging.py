@@ -7,7 +7,10 @@ from labkit.graph.engine.context import Context, Reply, saying
 from labkit.graph.git.repository import Repository
 from labkit.graph.git.worktrees import MergeConflict, Worktrees
 from labkit.graph.records import Step
-from labkit.graph.spec.node import GOOD
+from labkit.graph.spec.words import (
+    GOOD,
+    FanIn,
+)
 from labkit.i18n import _
 
 
@@ -20,7 +23,7 @@ def fan_in(context: Context, steps: Sequence[Step], trees: Worktrees) -> tuple[R
     node, base = context.node, context.commit
     last = {step.subtask: step for step in steps}
     good = [name for name, step in last.items() if succeeded(step, node.name)]
-    passed = len(good) == len(last) or (node.fan_in == "any" and bool(good))
+    passed = len(good) == len(last) or (node.fan_in == FanIn.ANY and bool(good))
     writes = {
         field: value
         for step in steps

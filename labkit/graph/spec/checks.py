@@ -10,6 +10,12 @@ from labkit.graph.spec.guarantees import APPROVED, VERIFIED, guarantees, unoppos
 from labkit.graph.spec.node import node_place
 from labkit.graph.spec.rules import END, Rule
 from labkit.graph.spec.topology import Topology
+from labkit.graph.spec.words import (
+    FanIn,
+    Fault,
+    Kind,
+    Role,
+)
 from labkit.graph.spec.workflow import Workflow, no_rule, overlap
 from labkit.i18n import _
 from labkit.walk import reach
@@ -17,9 +23,9 @@ from labkit.walk import reach
 
 @dataclass(frozen=True)
 class Finding:
-    """`kind` and `place` (a node's name, a rule, or `start`) are the same in every language."""
+    """One fault. `kind` and `place` (a node's name, a rule, or `start`) are the same in every language."""
 
-    kind: str
+    kind: Fault
     place: str
     message: str
 
@@ -29,7 +35,7 @@ class Finding:
 
 
 def check(workflow: Workflow) -> list[Finding]:
-    """Empty for a sound workflow. Paths are followed only once its names and fan-outs are right."""
+    """The faults of a workflow. Paths are followed only once its names and fan-outs are right."""
     if findings := list(islice(_unknown_names(workflow), 20)):
         return findings
     topology = Topology(workflow)
@@ -42,20 +48,20 @@ def check(workflow: Workflow) -> list[Finding]:
 def _unknown_names(workflow: Workflow) -> Iterator[Finding]:
     nodes = workflow.nodes
     if workflow.start not in nodes:
-        yield Finding("unknown_node", "start", not_one_of(workflow.start, nodes))
+        yield Finding(Fault.UNKNOWN_NODE, "start", not_one_of(workflow.start, nodes))
     for rule in workflow.rules:
         for name in (rule.source, *(target for target in rule.targets if target != END)):
             if name not in nodes:
-                yield Finding("unknown_node", str(rule), not_one_of(name, nodes))
+                yield Finding(Fault.UNKNOWN_NODE, str(rule), not_one_of(name, nodes))
         if rule.source in nodes and rule.outcome not in ("", *(outcomes := nodes[rule.source].outcomes)):
-            yield Finding("unknown_outcome", str(rule), not_one_of(rule.outcome, outcomes))
+            yield Finding(Fault.UNKNOWN_OUTCOME, str(rule), not_one_of(rule.outcome, outcomes))
 
 
 def _unreachable(topology: Topology) -> Iterator[Finding]:
     reached = set(reach([topology.workflow.start], topology.after))
     for name in topology.workflow.nodes:
         if name not in reached:
-            yield Finding("unreachable_node", name, _("No path from the start leads here."))
+            yield Finding(Fault.UNREACHABLE_NODE, name, _("No path from the start leads here."))
 
 
 def _routing(workflow: Workflow) -> Iterator[Finding]:
@@ -63,12 +69,12 @@ def _routing(workflow: Workflow) -> Iterator[Finding]:
         for outcome in node.outcomes:
             rules = [rule for rule in workflow.leaving(name) if rule.takes(outcome)]
             if clash := next((pair for pair in combinations(rules, 2) if _can_both_fire(*pair)), None):
-                yield Finding("overlapping_rules", str(clash[1]), overlap(*clash))
+                yield Finding(Fault.OVERLAPPING_RULES, str(clash[1]), overlap(*clash))
             elif not rules:
-                yield Finding("missing_rule", name, no_rule(outcome))
+                yield Finding(Fault.MISSING_RULE, name, no_rule(outcome))
             elif rules[0].field and not (len(rules) == 2 and any(rule.negated for rule in rules)):
                 message = _("No rule says where `{outcome}` goes for the other values of `{field}`.")
-                yield Finding("missing_rule", name, message.format(outcome=outcome, field=rules[0].field))
+                yield Finding(Fault.MISSING_RULE, name, message.format(outcome=outcome, field=rules[0].field))
 
 
 def _can_both_fire(one: Rule, other: Rule) -> bool:
@@ -87,7 +93,7 @@ def _loops(topology: Topology) -> Iterator[Finding]:
     for rule in workflow.rules:
         if rule in topology.rollbacks and rule.source not in can_end:
             yield Finding(
-                "endless_loop", str(rule), _("This loop has no way out: no path from it reaches `end`.")
+                Fault.ENDLESS_LOOP, str(rule), _("This loop has no way out: no path from it reaches `end`.")
             )
 
 
@@ -99,13 +105,13 @@ def _fan_outs(topology: Topology) -> Iterator[Finding]:
             message = _(
                 "Each subtask needs nodes of its own, and must reach a `fan_in` node before this one."
             )
-            yield Finding("bad_fan_out", name, message)
+            yield Finding(Fault.BAD_FAN_OUT, name, message)
     for rule in workflow.rules:
         if not _keeps_subtasks_apart(topology, rule):
             message = _("Subtasks are entered at their first node, and left only through one `fan_in` node.")
-            yield Finding("bad_fan_out", str(rule), message)
+            yield Finding(Fault.BAD_FAN_OUT, str(rule), message)
     if workflow.nodes[workflow.start].fan_in:
-        yield Finding("bad_fan_out", "start", _("A run cannot start at a `fan_in` node."))
+        yield Finding(Fault.BAD_FAN_OUT, "start", _("A run cannot start at a `fan_in` node."))
 
 
 def _keeps_subtasks_apart(topology: Topology, rule: Rule) -> bool:
@@ -122,7 +128,7 @@ def _parallel_writers(topology: Topology) -> Iterator[Finding]:
     """Under `any` only the winner's writes count, so its subtasks may share a field."""
     nodes = topology.workflow.nodes
     for rule in filter(topology.fans_out, topology.workflow.rules):
-        if nodes[topology.fan_in_of[rule.targets[0]]].fan_in == "all":
+        if nodes[topology.fan_in_of[rule.targets[0]]].fan_in == FanIn.ALL:
             first: dict[str, str] = {}
             for name in (name for head in rule.targets for name in topology.members[head]):
                 for field in nodes[name].writes:
@@ -131,26 +137,28 @@ def _parallel_writers(topology: Topology) -> Iterator[Finding]:
                         message = _(
                             "It writes `{field}` in parallel with `{other}`.", field=field, other=other
                         )
-                        yield Finding("parallel_writers", name, message)
+                        yield Finding(Fault.PARALLEL_WRITERS, name, message)
 
 
 def _paths(topology: Topology) -> Iterator[Finding]:
     workflow, known = topology.workflow, guarantees(topology)
-    needs_approval = any(node.kind == "human" for node in workflow.nodes.values())
+    needs_approval = any(node.kind == Kind.HUMAN for node in workflow.nodes.values())
     for name, node in workflow.nodes.items():
         if (facts := known.get(name)) is None:
             continue
         tested = [rule.field for rule in workflow.leaving(name) if rule.field not in ("", *written(node))]
         for field in (field for field in (*node.reads, *tested) if field not in facts):
             message = _("`{field}` can be read here before any write. Give it a first value in `[state]`.")
-            yield Finding("read_before_write", name, message.format(field=field))
-        if node.role == "merge" and VERIFIED not in facts:
+            yield Finding(Fault.READ_BEFORE_WRITE, name, message.format(field=field))
+        if node.role == Role.MERGE and VERIFIED not in facts:
             yield Finding(
-                "skips_verification", name, _("A path brings work here that no verify node has passed.")
+                Fault.SKIPS_VERIFICATION, name, _("A path brings work here that no verify node has passed.")
             )
-        elif node.role == "merge" and not unopposed(workflow.nodes.values()) <= facts:
+        elif node.role == Role.MERGE and not unopposed(workflow.nodes.values()) <= facts:
             yield Finding(
-                "skips_verification", name, _("A path brings work here that a verify node has failed.")
+                Fault.SKIPS_VERIFICATION, name, _("A path brings work here that a verify node has failed.")
             )
-        if node.role == "merge" and needs_approval and APPROVED not in facts:
-            yield Finding("skips_approval", name, _("A path brings work here that no human has approved."))
+        if node.role == Role.MERGE and needs_approval and APPROVED not in facts:
+            yield Finding(
+                Fault.SKIPS_APPROVAL, name, _("A path brings work here that no human has approved.")
+            )

@@ -2,8 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from labkit.graph.spec.node import GOOD, Node
+from labkit.graph.spec.node import Node
 from labkit.graph.spec.topology import Topology
+from labkit.graph.spec.words import (
+    GOOD,
+    FanIn,
+    Kind,
+    Outcome,
+    Role,
+)
 
 VERIFIED, APPROVED = "→ verified", "→ approved"  # no field can have these names
 GATES = frozenset({VERIFIED, APPROVED})
@@ -12,21 +19,23 @@ Facts = frozenset[str]
 
 
 def guarantees(topology: Topology) -> dict[str, Facts]:
-    """For each node that can be reached. Sets only shrink, so the walk ends."""
+    """The facts that hold at the start of each node that can be reached."""
     workflow = topology.workflow
     return _spread(topology, workflow.start, frozenset(workflow.state) | unopposed(workflow.nodes.values()))
 
 
 def written(node: Node) -> Facts:
-    return frozenset([*node.writes, *["decision"] * (node.kind == "human")])
+    """The fields that a node sets, with the `decision` that labkit sets for a human."""
+    return frozenset([*node.writes, *["decision"] * (node.kind == Kind.HUMAN)])
 
 
 def unopposed(nodes: Iterable[Node]) -> Facts:
     """A fact for each verifier: it has not objected to this work. Another's pass does not restore it."""
-    return frozenset(f"→ {node.name} content" for node in nodes if node.role == "verify")
+    return frozenset(f"→ {node.name} content" for node in nodes if node.role == Role.VERIFY)
 
 
 def _spread(topology: Topology, start: str, facts: Facts) -> dict[str, Facts]:
+    """Carry facts along every path. Sets only shrink, so the walk ends."""
     known, queue = {start: facts}, {start: None}
     inside = start in topology.subtask_of
     while queue:
@@ -60,14 +69,14 @@ def _after(topology: Topology, node: Node, outcome: str, before: Facts) -> Facts
         inside = (name for name, head in topology.subtask_of.items() if topology.fan_in_of[head] == node.name)
         facts -= unopposed(nodes[name] for name in inside)
     else:
-        facts = facts | unopposed([node]) if outcome == "passed" else facts - unopposed([node])
-    if node.edits or (outcome not in GOOD and (node.role == "verify" or node.fan_in)):
+        facts = facts | unopposed([node]) if outcome == Outcome.PASSED else facts - unopposed([node])
+    if node.edits or (outcome not in GOOD and (node.role == Role.VERIFY or node.fan_in)):
         return facts - GATES
-    if node.kind == "human" and outcome == "rejected":
+    if node.kind == Kind.HUMAN and outcome == Outcome.REJECTED:
         return facts - GATES  # it may bring a commit that a person changed
-    if node.kind == "human":
-        return facts | {APPROVED} if outcome == "approved" else facts - {APPROVED}
-    return facts | {VERIFIED} if node.role == "verify" and outcome == "passed" else facts
+    if node.kind == Kind.HUMAN:
+        return facts | {APPROVED} if outcome == Outcome.APPROVED else facts - {APPROVED}
+    return facts | {VERIFIED} if node.role == Role.VERIFY and outcome == Outcome.PASSED else facts
 
 
 def _through_subtasks(
@@ -89,7 +98,7 @@ def _through_subtasks(
             if rule.targets == (fan_in,)
         ]
         results.append(frozenset.intersection(*endings) if endings else facts)
-    if nodes[fan_in].fan_in == "any":
+    if nodes[fan_in].fan_in == FanIn.ANY:
         yield fan_in, frozenset.intersection(*results)
     else:
         objections = (facts & content) - frozenset.intersection(*results)

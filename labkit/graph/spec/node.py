@@ -7,29 +7,41 @@ from typing import Any
 
 from labkit.errors import BadInput, not_one_of
 from labkit.graph.spec.rules import END, NAME, OUTCOME
+from labkit.graph.spec.words import (
+    AgentProgram,
+    FanIn,
+    Keyword,
+    Kind,
+    OnTimeout,
+    Outcome,
+    Role,
+)
 from labkit.i18n import _
 from labkit.text import fold
 
-GOOD = frozenset({"done", "passed", "approved", "merged"})
 RESERVED_FIELDS = frozenset({"decision", "subtasks", "node", "outcome"})
 ACTIONS = ("function", "command", "tests", "agent", "fan_in")
 DAY = 24 * 3600
 
-_CHOICES = {
-    "kind": ("agent", "deterministic", "human"),
-    "role": ("work", "verify", "merge"),
-    "agent": ("claude", "codex"),
-    "fan_in": ("all", "any"),
-    "on_timeout": ("reject", "escalate"),
+_CHOICES: dict[str, type[Keyword]] = {
+    "kind": Kind,
+    "role": Role,
+    "agent": AgentProgram,
+    "fan_in": FanIn,
+    "on_timeout": OnTimeout,
 }
 
 
 @dataclass(frozen=True)
 class Node:
-    """The keys are those of a `[nodes.NAME]` table in workflow.toml. `timeout` is in seconds."""
+    """One step of a workflow, with the keys of a `[nodes.NAME]` table in workflow.toml.
+
+    `reads` and `writes` name the state fields that it is given and may set, and `edits` lets it change files.
+    One of `function`, `command`, `tests`, `agent` and `fan_in` does its work, within `timeout` seconds.
+    """
 
     name: str
-    kind: str = "deterministic"
+    kind: str = Kind.DETERMINISTIC
     responsibility: str = ""
     _: KW_ONLY
     reads: Sequence[str] = ()
@@ -44,7 +56,7 @@ class Node:
     fan_in: str = ""
     stand_in: bool = False
     timeout: float = 0
-    on_timeout: str = "reject"
+    on_timeout: str = OnTimeout.REJECT
 
     def __post_init__(self) -> None:
         try:
@@ -55,52 +67,59 @@ class Node:
 
     @property
     def built_in(self) -> bool:
-        return self.kind == "human" or self.role == "merge" or bool(self.fan_in)
+        """Whether labkit does its work: asking a human, a fan-in or a merge."""
+        return self.kind == Kind.HUMAN or self.role == Role.MERGE or bool(self.fan_in)
 
     @property
     def runnable(self) -> bool:
+        """Whether anything does its work. A node that is only drawn needs nothing."""
         return self.built_in or any(getattr(self, action) for action in ACTIONS)
 
     def _normalise(self) -> None:
         self._set(name=names([self.name])[0], reads=names(self.reads), writes=names(self.writes))
         self._set(command=tuple(self.command), tests=tuple(self.tests))
-        by_name = self.name if self.name in _CHOICES["role"] and self.kind != "human" else "work"
-        self._set(role=self.role or ("verify" if self.tests else by_name))
+        by_name = self.name if self.name in list(Role) and self.kind != Kind.HUMAN else Role.WORK
+        self._set(role=self.role or (Role.VERIFY if self.tests else by_name))
         for key, choices in _CHOICES.items():
-            self._set(**{key: (value := fold(getattr(self, key)))})
-            if value not in choices and (value or key not in ACTIONS):
+            if (value := fold(getattr(self, key))) in list(choices):
+                self._set(**{key: choices(value)})
+            elif value or key not in ACTIONS:
                 raise BadInput(not_one_of(value, choices), f"`{key}`")
-        if self.agent and self.kind == "deterministic":
-            self._set(kind="agent")
-        default = ("passed", "failed") if self.role == "verify" else ("done",)
+        if self.agent and self.kind == Kind.DETERMINISTIC:
+            self._set(kind=Kind.AGENT)
+        default = (Outcome.PASSED, Outcome.FAILED) if self.role == Role.VERIFY else (Outcome.DONE,)
         self._set(outcomes=names(self.outcomes, OUTCOME) or self._fixed_outcomes() or default)
-        self._set(timeout=self.timeout or (7 * DAY if self.kind == "human" else 600))
+        self._set(timeout=self.timeout or (7 * DAY if self.kind == Kind.HUMAN else 600))
 
     def _fixed_outcomes(self) -> tuple[str, ...]:
-        if self.kind == "human":
-            return ("approved", "rejected", "escalated")[: 3 if self.on_timeout == "escalate" else 2]
+        if self.kind == Kind.HUMAN:
+            return (
+                Outcome.APPROVED,
+                Outcome.REJECTED,
+                *[Outcome.ESCALATED] * (self.on_timeout == OnTimeout.ESCALATE),
+            )
         if self.fan_in:
-            return ("merged", "failed", "conflict")
-        if self.role == "merge":
-            return ("merged", "conflict")
-        return ("passed", "failed") if self.tests else ()
+            return (Outcome.MERGED, Outcome.FAILED, Outcome.CONFLICT)
+        if self.role == Role.MERGE:
+            return (Outcome.MERGED, Outcome.CONFLICT)
+        return (Outcome.PASSED, Outcome.FAILED) if self.tests else ()
 
     def _validate(self) -> None:
         jobs = [action for action in ACTIONS if getattr(self, action)]
-        jobs += ["human"] * (self.kind == "human") + ["edits"] * (self.edits and self.built_in)
-        if self.role == "merge" or (self.role == "verify" and (self.kind == "human" or self.fan_in)):
+        jobs += ["human"] * (self.kind == Kind.HUMAN) + ["edits"] * (self.edits and self.built_in)
+        if self.role == Role.MERGE or (self.role == Role.VERIFY and (self.kind == Kind.HUMAN or self.fan_in)):
             jobs.append(self.role)
         if len(jobs) > 1:
             raise BadInput(_("A node has one job, and this has several: `{jobs}`.", jobs=", ".join(jobs)))
         if (fixed := self._fixed_outcomes()) and set(fixed) != set(self.outcomes):
             raise BadInput(_("Its outcomes are fixed: `{outcomes}`.", outcomes=", ".join(fixed)))
-        if self.role == "verify" and (self.edits or "passed" not in self.outcomes):
+        if self.role == Role.VERIFY and (self.edits or Outcome.PASSED not in self.outcomes):
             raise BadInput(_("A verify node needs the outcome `passed`, and may not have `edits`."))
         if not 0 < self.timeout <= 365 * DAY:
             raise BadInput(
                 _("Give a time above zero and up to a year, such as `90s`, `10m` or `72h`."), "`timeout`"
             )
-        own = {"decision"} if self.kind == "human" else set()
+        own = {"decision"} if self.kind == Kind.HUMAN else set()
         refuse_reserved(set(self.writes) - own, RESERVED_FIELDS)
         refuse_reserved([self.name], [END])
 

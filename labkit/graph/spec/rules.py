@@ -35,9 +35,11 @@ class Rule:
         return " and ".join(filter(None, (self.outcome, test)))
 
     def takes(self, outcome: str) -> bool:
+        """Whether it can fire on this outcome, for some state."""
         return self.outcome in ("", outcome)
 
     def fires(self, outcome: str, fields: Mapping[str, Any]) -> bool:
+        """Whether it fires on this outcome, in this state."""
         if not self.takes(outcome):
             return False
         return not self.field or (fold(str(fields.get(self.field, ""))) == self.value) != self.negated
@@ -64,6 +66,7 @@ class Routing:
 
 
 def explain(rule: Rule, outcome: str, fields: Mapping[str, Any]) -> str:
+    """A sentence on why a rule fired."""
     if rule.field:
         message = _("`{node}` ended with `{outcome}`, and `{field}` is `{value}`.")
         value = str(fields.get(rule.field, ""))[:80]
@@ -74,6 +77,7 @@ def explain(rule: Rule, outcome: str, fields: Mapping[str, Any]) -> str:
 
 
 def parse_rule(typed: str) -> Rule:
+    """The rule in one line of text, with any kind of arrow."""
     left, _arrow, right = re.sub("-?->|=>|⇒|⟶", "→", fold(typed)).partition("→")
     head, *tests = re.split(r" (?:and|و) ", left.strip())
     source = _SOURCE.fullmatch(head)
@@ -91,6 +95,6 @@ def parse_rule(typed: str) -> Rule:
 
 
 def parse_rules(typed: str) -> tuple[Rule, ...]:
-    """One rule a line. Empty lines and lines that start with # are skipped."""
+    """The rules in a text, one a line. Empty lines and lines that start with # are skipped."""
     lines = [text for text in typed.splitlines() if fold(text)[:1] not in ("", "#")]
     return tuple(parse_rule(text) for text in lines)

@@ -1,12 +1,17 @@
 """What follows from a workflow's rules alone: its subtasks, and which rules go back."""
 
 from labkit.graph.spec.rules import Rule
+from labkit.graph.spec.words import Edge
 from labkit.graph.spec.workflow import Workflow
 from labkit.walk import reach
 
 
 class Topology:
-    """A subtask is named after its first node, and runs from there to a fan-in node."""
+    """The shape of a workflow. A subtask is named after its first node, and runs from there to a fan-in.
+
+    `members` holds each subtask's nodes, `subtask_of` each such node's subtask, `fan_in_of` each subtask's
+    fan-in node, and `rollbacks` the rules that lead back into a loop.
+    """
 
     def __init__(self, workflow: Workflow) -> None:
         self.workflow = workflow
@@ -26,15 +31,19 @@ class Topology:
         self._find_rollbacks()
 
     def after(self, name: str) -> list[str]:
+        """The nodes that can follow this one."""
         targets = (target for rule in self.workflow.leaving(name) for target in rule.targets)
         return [target for target in targets if target in self.workflow.nodes]
 
     def fans_out(self, rule: Rule) -> bool:
-        """A rule that sends one subtask back to work is a fan-out of one."""
+        """Whether a rule starts subtasks. One that sends one subtask back to work is a fan-out of one."""
         return rule.source not in self.subtask_of and any(name in self.subtask_of for name in rule.targets)
 
-    def kind(self, rule: Rule) -> str:
-        return "rollback" if rule in self.rollbacks else "conditional" if rule.condition else "plain"
+    def kind(self, rule: Rule) -> Edge:
+        """The kind of edge that a rule draws."""
+        if rule in self.rollbacks:
+            return Edge.ROLLBACK
+        return Edge.CONDITIONAL if rule.condition else Edge.PLAIN
 
     def _find_rollbacks(self) -> None:
         """A depth-first walk. Every loop has a rule that returns to its path, so rounds bound a run."""

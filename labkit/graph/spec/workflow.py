@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from labkit.errors import BadInput, given_twice, not_one_of
@@ -21,7 +21,11 @@ Rules = str | Iterable[str | Rule]
 
 
 class Workflow:
-    """`rules` is a list, or a text with one rule a line. A run begins at `start`, or the first node."""
+    """Nodes, and the rules that route a run among them: a list, or a text with one rule a line.
+
+    A run begins at `start`, or the first node. Each worktree gets the ignored files that `copy` names, and
+    then the program `setup` is run in it.
+    """
 
     def __init__(
         self,
@@ -32,6 +36,8 @@ class Workflow:
         start: str = "",
         state: Mapping[str, Any] | None = None,
         max_rounds: int = 10,
+        copy: Sequence[str] = (),
+        setup: Sequence[str] = (),
     ) -> None:
         listed = list(nodes)
         within(len(listed), MAX_NODES, "nodes")
@@ -42,6 +48,7 @@ class Workflow:
         self.rules = read_rules(rules)
         self.name, self.start, self.max_rounds = name, fold(start) or listed[0].name, max_rounds
         self.state = {names([field])[0]: value for field, value in as_data(dict(state or {})).items()}
+        self.copy, self.setup = tuple(copy), tuple(setup)
         refuse_reserved(self.state, RESERVED_FIELDS)
         self._leaving: dict[str, list[Rule]] = {}
         for rule in self.rules:
@@ -49,6 +56,7 @@ class Workflow:
             self._leaving.setdefault(rule.source, []).append(rule)
 
     def leaving(self, node: str) -> list[Rule]:
+        """The rules that start at a node."""
         return self._leaving.get(node, [])
 
     def route(self, state: Mapping[str, Any]) -> Routing:
@@ -89,13 +97,14 @@ class Workflow:
         return cls(**{**outline, "nodes": [Node(**node) for node in outline["nodes"]]})
 
     def _settings(self) -> dict[str, Any]:
-        return {"name": self.name, "start": self.start, "state": self.state, "max_rounds": self.max_rounds}
+        return {key: getattr(self, key) for key in ("name", "start", "state", "max_rounds", "copy", "setup")}
 
     def __repr__(self) -> str:
         return f"<Workflow {self.name}: {', '.join(self.nodes)}>"
 
 
 def read_rules(rules: Rules) -> tuple[Rule, ...]:
+    """The rules in a text or a list, up to the limit on their number."""
     listed = rules.splitlines() if isinstance(rules, str) else list(rules)
     within(len(listed) or 1, MAX_RULES, "rules")
     if isinstance(rules, str):
@@ -114,6 +123,7 @@ def as_data(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def within(count: int, limit: int, what: str) -> None:
+    """Refuse a count below 1 or above its limit."""
     if not 1 <= count <= limit:
         raise BadInput(_("There must be 1 to {limit}, not {count}.", limit=limit, count=count), f"`{what}`")
 

@@ -23,6 +23,7 @@ _TOP: Types = {
     **dict.fromkeys(("version", "max_rounds"), (int,)),
     **dict.fromkeys(("name", "start"), (str,)),
     **dict.fromkeys(("nodes", "state"), (dict,)),
+    **dict.fromkeys(("copy", "setup"), (list,)),
     "rules": (list, str),
 }
 _NODE: Types = {
