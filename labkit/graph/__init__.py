@@ -6,9 +6,11 @@ from labkit.lazy import names_from
 
 if TYPE_CHECKING:
     from labkit.graph.drawing import edge_rows, field_rows, graph_md, mermaid, node_rows
-    from labkit.graph.engine.context import Context, Reply
+    from labkit.graph.engine.answering import decide, pending
+    from labkit.graph.engine.context import Context
     from labkit.graph.engine.journal import runs
-    from labkit.graph.engine.runner import decide, pending, run
+    from labkit.graph.engine.replies import Reply
+    from labkit.graph.engine.runner import run
     from labkit.graph.git.repository import switch
     from labkit.graph.records import Decision, Request, Run, Step
     from labkit.graph.spec.checks import Finding, check
@@ -66,9 +68,11 @@ __all__ = [
 __getattr__ = names_from(
     {
         "graph.drawing": "edge_rows field_rows graph_md mermaid node_rows",
-        "graph.engine.context": "Context Reply",
+        "graph.engine.context": "Context",
+        "graph.engine.replies": "Reply",
+        "graph.engine.answering": "decide pending",
         "graph.engine.journal": "runs",
-        "graph.engine.runner": "decide pending run",
+        "graph.engine.runner": "run",
         "graph.git.repository": "switch",
         "graph.records": "Decision Request Run Step",
         "graph.spec.words": "Status",

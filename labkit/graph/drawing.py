@@ -8,10 +8,7 @@ from labkit.graph.spec.guarantees import written
 from labkit.graph.spec.node import Node
 from labkit.graph.spec.rules import END
 from labkit.graph.spec.topology import Topology
-from labkit.graph.spec.words import (
-    Edge,
-    Kind,
-)
+from labkit.graph.spec.words import Edge, Kind
 from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import N_, _
 

@@ -8,11 +8,7 @@ from typing import Any
 
 from labkit.graph import markdown
 from labkit.graph.markdown import Row
-from labkit.graph.spec.words import (
-    Cause,
-    Outcome,
-    Status,
-)
+from labkit.graph.spec.words import Cause, Outcome, Status
 from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import _
 

@@ -11,9 +11,7 @@ from labkit.graph import markdown
 from labkit.graph.drawing import graph_md, rules_section
 from labkit.graph.git.repository import Repository
 from labkit.graph.spec.topology import Topology
-from labkit.graph.spec.words import (
-    Cause,
-)
+from labkit.graph.spec.words import Cause
 from labkit.graph.spec.workflow import Workflow
 from labkit.graph.spec.workflow_file import load
 from labkit.i18n import _, pick

@@ -8,9 +8,7 @@ from labkit.errors import BadInput
 from labkit.graph.markdown import Row
 from labkit.graph.records import Run
 from labkit.graph.spec.rules import END
-from labkit.graph.spec.words import (
-    Role,
-)
+from labkit.graph.spec.words import Role
 from labkit.graph.spec.workflow import Rules, Workflow, read_rules
 from labkit.i18n import _
 from labkit.text import fold
@@ -49,7 +47,9 @@ def _moves(run: Run) -> Iterator[tuple[str, str, str]]:
             )
         for source, outcome, target in told:
             yield fold(str(source)), fold(str(outcome)), fold(str(target))
-        yield from ((step.node, step.outcome, target) for target in step.targets if target != END)
+        yield from (
+            (step.node, step.outcome, target) for target in step.targets if target != END and not step.recheck
+        )
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,7 @@ from collections.abc import Iterable
 from labkit.files.reading import FilePath
 from labkit.graph.markdown import Row
 from labkit.graph.records import Run
-from labkit.graph.spec.words import (
-    GOOD,
-    Outcome,
-)
+from labkit.graph.spec.words import GOOD, Outcome
 from labkit.i18n import _
 from labkit.project08.experiments import implicit_edges
 from labkit.project08.standing import Project

@@ -8,9 +8,7 @@ from labkit.graph.engine.journal import runs
 from labkit.graph.git.repository import Repository
 from labkit.graph.records import Decision, Run
 from labkit.graph.spec.rules import Rule
-from labkit.graph.spec.words import (
-    Status,
-)
+from labkit.graph.spec.words import Status
 from labkit.graph.spec.workflow import read_rules
 from labkit.graph.spec.workflow_file import MAX_WORKFLOW_FILE
 from labkit.project08.experiments import Comparison, Transition, compare, implicit_edges

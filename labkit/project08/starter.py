@@ -5,7 +5,8 @@ from pathlib import Path
 from labkit.errors import BadInput
 from labkit.files.reading import FilePath
 from labkit.graph.approval import state_file
-from labkit.graph.engine.runner import locked
+from labkit.graph.engine.journal import locked
+from labkit.graph.git.checkout import fast_forward
 from labkit.graph.git.repository import Repository, git, switch
 from labkit.graph.git.worktrees import Worktrees, new_token
 from labkit.graph.spec import workflow_file
@@ -73,11 +74,11 @@ def _add_branches(repo: Repository) -> None:
         for branch in BRANCHES:
             if branch in existing and git(repo.root, "ls-tree", f"refs/heads/{branch}", workflow_file.FILE):
                 continue
-            folder = trees.open("", repo.tip(branch) if branch in existing else head)
-            _copy_task(folder, branch)
-            commit = trees.commit(folder, f"Set up {branch}")
+            tree = trees.open("", start := existing.get(branch, head))
+            _copy_task(tree.folder, branch)
+            commit = tree.save(f"Set up {branch}")
             if branch in existing and branch == repo.branch():
-                repo.fast_forward(commit)
+                fast_forward(repo, branch, start, commit)
             else:
                 git(repo.root, "branch", "--force", "--no-track", branch, commit)
     finally:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import gettempdir
 
 import pytest
 
@@ -27,12 +28,25 @@ def programs(tmp_path, monkeypatch):
     (tmp_path / "gitconfig").write_text("[user]\nuseConfigOnly = true\n[branch]\nautoSetupMerge = always\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (temporary := tmp_path / "temporary").mkdir()  # where the worktrees go
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
     return folder
 
 
 class Repo(os.PathLike):
     def __init__(self, root):
         self.root = root
+
+    @classmethod
+    def made(cls, root):
+        root.mkdir()
+        own = cls(root)
+        own.git("init", "-b", "main")
+        own.git("config", "user.name", "Student")
+        own.git("config", "user.email", "student@example.org")
+        own.commit("notes.txt", "first\n")
+        return own
 
     def __fspath__(self):
         return str(self.root)
@@ -51,6 +65,7 @@ class Repo(os.PathLike):
         return (self.root / name).read_text(encoding="utf-8")
 
     def write(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
         (self.root / name).write_text(text, encoding="utf-8")
 
     def commit(self, name, text):
@@ -64,14 +79,29 @@ class Repo(os.PathLike):
         rest = form.split("\n", 3)[3]
         self.write("state.md", f"{top}\ndecision: {decision}\nactor: student\nreason: {reason}\n{rest}")
 
-    def start(self, *args):
+    def approve(self, workflow, **options):
+        graph.decide(self, "approved", actor="student")
+        return graph.run(self, workflow, **options)
+
+    def hook(self, name, body, folder=".git/hooks"):
+        path = self.root / folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(f"#!/bin/sh\n{body}\n".encode())
+        path.chmod(0o755)
+        return path
+
+    def start(self, *args, **options):
         """`labkit graph ...` in a process of its own."""
         command = [sys.executable, "-m", "labkit", "graph", *args]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.Popen(command, cwd=self.root, encoding="utf-8", **pipes)
+        return subprocess.Popen(command, cwd=self.root, encoding="utf-8", **pipes, **options)
 
     def worktrees(self):
-        return len(self.git("worktree", "list").splitlines()) - 1 + len(list(self.root.glob(".labkit/*")))
+        return (
+            len(self.git("worktree", "list").splitlines())
+            - 1
+            + len(list(Path(gettempdir()).glob("labkit-*")))
+        )
 
     def branches(self):
         return self.git("branch", "--format=%(refname:short)").split()
@@ -80,13 +110,7 @@ class Repo(os.PathLike):
 @pytest.fixture
 def repo(tmp_path):
     """A student's own repository."""
-    own = Repo(tmp_path / "مخزن من")
-    own.root.mkdir()
-    own.git("init", "-b", "main")
-    own.git("config", "user.name", "Student")
-    own.git("config", "user.email", "student@example.org")
-    own.commit("notes.txt", "first\n")
-    return own
+    return Repo.made(tmp_path / "مخزن من")
 
 
 @pytest.fixture

@@ -25,11 +25,12 @@ CLAUDE = {
     "structured_output": ANSWER,
 }
 STAND_IN = """
-import json, sys
+import json, os, sys
 args = sys.argv[1:]
 after = dict(zip(args, args[1:]))
 schema = after.get("--json-schema") or open(after["--output-schema"]).read()
-json.dump(dict(args=args, prompt=sys.stdin.read(), schema=json.loads(schema)), open({call!r}, "w"))
+json.dump(dict(args=args, memory_off=os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY"),
+prompt=sys.stdin.read(), schema=json.loads(schema)), open({call!r}, "w"))
 if {edits}:
     open("made.txt", "w").close()
 print({printed!r})
@@ -55,10 +56,13 @@ CODEX = [
     message(json.dumps(ANSWER)),
     completed(100),
 ]
+OLD_ITEM = {"item_type": "assistant_message", "text": json.dumps(ANSWER)}
 
 
 @pytest.fixture
-def ask(repo, programs):
+def ask(repo, programs, monkeypatch):
+    monkeypatch.delenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY", raising=False)
+
     def run(agent, events, status=0, edits=False):
         printed = "\n".join(event if isinstance(event, str) else json.dumps(event) for event in events)
         code = STAND_IN.format(call=str(programs / "call.json"), printed=printed, status=status, edits=edits)
@@ -84,13 +88,25 @@ def ask(repo, programs):
     [
         ("claude", [CLAUDE], 4321),
         ("claude", [CLAUDE | {"modelUsage": {"a": MODEL, "b": MODEL}}], 8642),
+        ("claude", [[{"type": "system", "subtype": "init"}, CLAUDE, {"type": "system"}]], 4321),
+        ("claude", ["[WARN] old node {", "\x1b[?25l" + json.dumps(CLAUDE), '{"note": 1}', "bye"], 4321),
+        ("claude", ["Welcome", json.dumps([{"type": "assistant"}, CLAUDE], indent=2)], 4321),
+        ("claude", [{"type": "system"}, {"type": "assistant"}, CLAUDE | {"usage": None}], 0),
+        (
+            "claude",
+            [CLAUDE | {"structured_output": None, "result": f"```json\n{json.dumps(ANSWER)}\n```"}],
+            4321,
+        ),
         ("codex", CODEX, 107),
+        ("codex", ["Reading prompt from stdin...", *CODEX, "2026-01-01 ERROR rollout: {x}", "7"], 107),
+        ("codex", [{"type": "item.completed", "item": OLD_ITEM}, completed(100)], 107),
     ],
 )
 def test_the_answer_and_the_tokens_are_read(ask, agent, events, tokens):
     run, call = ask(agent, events)
     assert (run.status, run.state["summary"], run.steps[0].tokens) == ("done", "انجام شد", tokens)
     assert "$(رسید)" in call["prompt"] and "hush" not in call["prompt"] and "رسید" not in str(call["args"])
+    assert call["memory_off"] == ("1" if agent == "claude" else None)
     assert call["schema"]["properties"]["writes"]["required"] == ["summary"]
 
 
@@ -114,7 +130,24 @@ def test_only_a_node_that_edits_gets_write_access(ask, repo, agent, edits, acces
     [
         ("claude", [CLAUDE | {"is_error": True, "result": "Not logged in"}], 0, "Not logged in"),
         ("claude", [CLAUDE | {"subtype": "error_max_turns"}], 1, "error_max_turns"),
-        ("claude", [{"subtype": "success", "usage": USAGE, "result": "prose"}], 0, "cannot be understood"),
+        (
+            "claude",
+            [CLAUDE | {"structured_output": None, "result": "I may not"}],
+            0,
+            "understood: `I may not`",
+        ),
+        (
+            "claude",
+            [[CLAUDE | {"subtype": "error_during_execution", "errors": ["No credit"]}]],
+            1,
+            "No credit",
+        ),
+        (
+            "codex",
+            ["stray", {"type": "error", "message": "401 Unauthorized"}],
+            1,
+            "failure: `401 Unauthorized`",
+        ),
         ("claude", ["unknown option"], 2, "status 2.\nunknown option"),
         ("codex", [*CODEX[:2], {"type": "turn.failed", "error": {"message": "Quota"}}], 1, "Quota"),
         ("codex", CODEX[3:4], 0, "cannot be understood"),

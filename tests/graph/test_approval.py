@@ -228,6 +228,53 @@ def test_whatever_a_student_types_anywhere_in_state_md_survives(repo, gated):
         assert text.count(typed) == 1
 
 
+@pytest.mark.parametrize(
+    "more", ["Request: hide five digits", "request: 12345678", "no\nno", "\nRequest: after a gap", "Actor: B"]
+)
+def test_lines_typed_under_the_reason_are_all_kept_and_the_answer_counts(repo, gated, more):
+    graph.run(repo, gated)
+    repo.answer("rejected", f"Too little.\n{more}")
+    assert [made.outcome for made in graph.run(repo, gated).decisions] == ["rejected"]
+    assert " ".join(more.removeprefix("Actor:").split()) in repo.read("state.md")
+
+
+def test_words_typed_beside_the_requests_id_are_kept_and_the_answer_counts(repo, gated):
+    request = graph.run(repo, gated).request
+    repo.answer("approved")
+    repo.write(
+        "state.md", repo.read("state.md").replace(f"request: {request.id}", f"request: {request.id} hurry")
+    )
+    assert graph.run(repo, gated).status == "done" and "hurry" in repo.read("state.md")
+
+
+@pytest.fixture
+def other(gated):
+    return graph.Workflow(gated.nodes.values(), gated.rules, name="other", state=gated.state)
+
+
+def test_of_two_waiting_runs_the_one_in_state_md_is_answered(repo, gated, other):
+    graph.run(repo, gated)
+    graph.run(repo, other)
+    seen = graph.run(repo, gated).request
+    assert graph.pending(repo) == seen
+    graph.decide(repo, "approved", actor="student")
+    assert (graph.run(repo, other).status, graph.run(repo, gated).status) == ("waiting", "done")
+
+
+def test_an_answer_waits_for_its_run_while_another_branch_works(repo, gated):
+    request = graph.run(repo, gated).request
+    repo.answer("rejected", "Mine.")
+    repo.git("switch", "-c", "elsewhere")
+    graph.run(repo, gated)
+    repo.git("switch", "main")
+    assert "> reason: Mine." in repo.read("state.md") and graph.pending(repo) == request
+    with pytest.raises(BadInput, match="not waiting for an answer on this branch"):
+        graph.decide(repo, "approved", actor="student")
+    assert [(made.request, made.reason) for made in graph.run(repo, gated).decisions] == [
+        (request.id, "Mine.")
+    ]
+
+
 def test_a_huge_field_does_not_break_state_md(repo, gated):
     verify = Node(
         "verify", writes=["log"], function=lambda c: graph.Reply("passed", {"log": "سطر\n" * 700_000})

@@ -113,6 +113,34 @@ def test_any_stops_the_losers_and_takes_only_the_winners_work(repo):
     assert run.state["x"] == "b" and files(repo, run) == ["b", "notes.txt"] and repo.worktrees() == 0
 
 
+def test_any_takes_the_first_to_end_well_however_many_nodes_it_has(repo):
+    quick = [Node(name, function=lambda c: None) for name in ("a", "a2", "a3")]
+    rules = ["split → a, b", "a → a2", "a2 → a3", "a3 → join", "b → join"]
+    run = graph.run(repo, fan("any", *quick, Node("b", function=lambda c: c.wait(30)), rules=rules))
+    assert run.state["subtasks"] == {"a": "done", "b": "cancelled"}
+
+
+def test_a_subtask_does_not_wait_for_the_others_between_its_nodes(repo):
+    second_began = Event()
+    nodes = [Node("a", function=lambda c: None), Node("a2", function=lambda c: second_began.set())]
+    waits = Node("b", function=lambda c: "done" if second_began.wait(30) else "late")
+    rules = ["split → a, b", "a → a2", "a2 → join", "b → join"]
+    assert graph.run(repo, fan("all", *nodes, waits, rules=rules)).status == "done"
+
+
+def test_raising_the_cap_continues_a_subtask(repo):
+    calls = []
+    looping = Node("a", outcomes=["done", "retry"], function=lambda c: "done" if c.round == 12 else "retry")
+    rules = ["split → a, b", "if a retry → a", "if a done → join", "b → join"]
+    workflow = fan("all", looping, writer("b", "b", calls.append), rules=rules)
+    assert graph.run(repo, workflow).status == "stopped"
+    workflow.max_rounds = 12
+    run = graph.run(repo, workflow)
+    assert (run.status, len(calls), len(run.steps)) == ("done", 1, 15) and graph.runs(repo)[
+        0
+    ].steps == run.steps
+
+
 def test_any_leaves_no_worktree_of_a_loser_that_was_still_starting(repo):
     losers = [writer(f"s{n}", "x", lambda c: c.wait(30)) for n in range(12)]
     assert graph.run(repo, fan("any", *losers, Node("z", function=lambda c: c.wait(0.02)))).status == "done"

@@ -1,6 +1,7 @@
 """Real processes, killed with no chance to clean up."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -83,9 +84,9 @@ def until(condition):
     return found
 
 
-def hanging(project, node):
+def hanging(project, node, **options):
     project.write(f"hang-{node}", "")
-    runner = project.start("run")
+    runner = project.start("run", **options)
     return runner, psutil.Process(
         int(until(lambda: (project / "pid").exists() and project.read("pid").strip()))
     )
@@ -129,6 +130,21 @@ def test_a_kill_in_the_middle_of_a_node_leaves_no_orphan(project, node, recorded
     assert project.worktrees() and not ended(orphan)
     assert_resumes(project)
     assert until(lambda: ended(orphan))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_from_the_terminal_ends_the_program_and_stores_nothing(project, name):
+    """The tests would answer the signal with exit 0, if it reached them."""
+    trap = f"import signal; signal.signal(signal.{name}, lambda *_: os._exit(0))\nif os.path.exists"
+    project.write("node.py", NODE.replace("if os.path.exists", trap))
+    runner, tests = hanging(project, "verify", start_new_session=True)
+    assert os.getpgid(tests.pid) != runner.pid
+    os.killpg(runner.pid, getattr(signal, name))
+    runner.communicate()
+    assert runner.returncode == 1 and until(lambda: ended(tests)) and project.worktrees() == 0
+    assert graph.runs(project)[0].steps[-1].node == "join"
+    assert_resumes(project)
 
 
 def test_of_two_runs_at_once_one_is_refused(project, labkit):

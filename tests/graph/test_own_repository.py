@@ -6,19 +6,6 @@ from labkit import graph
 from labkit.errors import BadInput
 
 
-def approve(repo, workflow):
-    graph.decide(repo, "approved", actor="student")
-    return graph.run(repo, workflow)
-
-
-def hook(repo, name, body):
-    path = repo / ".git/hooks" / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(f"#!/bin/sh\n{body}\n".encode())
-    path.chmod(0o755)
-    return path
-
-
 def test_nothing_of_the_students_is_lost(repo, tmp_path):
     repo.git("branch", "labkit")
     repo.git("branch", "labkit-mine")
@@ -29,7 +16,7 @@ def test_nothing_of_the_students_is_lost(repo, tmp_path):
     repo.write("staged.txt", "staged")
     repo.git("add", "staged.txt")
     repo.write("loose.txt", "loose")
-    hook(repo, "commit-msg", 'echo "Seen-by: hook" >> "$1"')
+    repo.hook("commit-msg", 'echo "Seen-by: hook" >> "$1"')
 
     graph.init(repo)
     assert repo.git("branch", "--show-current") == "main"
@@ -51,11 +38,47 @@ def test_nothing_of_the_students_is_lost(repo, tmp_path):
 
 
 def test_a_hook_that_refuses_is_respected_and_quoted(repo, gated):
-    refusing = hook(repo, "pre-commit", "echo not on Fridays; exit 1")
+    refusing = repo.hook("pre-commit", "echo not on Fridays; exit 1")
     run = graph.run(repo, gated)
     assert run.status == "failed" and "node `make`: `git commit` failed:\nnot on Fridays" in run.note
     refusing.unlink()
     assert graph.run(repo, gated).status == "waiting"
+
+
+def test_work_that_a_hook_refuses_is_kept_on_a_branch(repo, gated):
+    repo.hook("pre-commit", "exit 1")
+    note = graph.run(repo, gated).note
+    [kept] = set(repo.branches()) - {"main"}
+    assert kept in note and repo.git("show", f"{kept}:work.txt") == "feedback:"
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_hook_that_mends_files_has_its_way_and_costs_no_work(repo, gated, status):
+    repo.hook(
+        "pre-commit",
+        f'read line < work.txt; test "$line" = neat && exit 0; echo neat > work.txt; exit {status}',
+    )
+    run = graph.run(repo, gated)
+    assert [step.node for step in run.steps] == ["make", "verify"]
+    assert repo.git("show", f"{run.commit}:work.txt") == "neat"
+
+
+@pytest.mark.parametrize("name", ["pre-commit", "commit-msg", "pre-merge-commit"])
+def test_hooks_behind_a_relative_and_ignored_path_apply(repo, gated, name):
+    repo.commit(".gitignore", ".husky/_\n")
+    repo.git("config", "core.hooksPath", ".husky/_")
+    repo.hook(name, "echo no thanks; exit 1", ".husky/_")
+    run = graph.run(repo, gated)
+    run = repo.approve(gated) if run.request else run
+    assert run.status == "failed" and "no thanks" in run.note and not (repo / "work.txt").exists()
+
+
+def test_project_08_is_not_mentioned_where_nobody_does_it(repo, gated, starter, labkit):
+    repo.write("drawn.txt", "a file of my own")
+    graph.run(repo, gated)
+    status, out, _ = labkit("graph", "status", "-C", repo)
+    assert status == 0 and "waiting" in out and "[ ]" not in out
+    assert "[ ]" in labkit("graph", "status", "-C", starter)[1]
 
 
 @pytest.mark.parametrize("ignored", [False, True])
@@ -64,7 +87,7 @@ def test_the_merge_never_overwrites_an_uncommitted_file(repo, gated, ignored):
     graph.run(repo, gated)
     repo.write("work.txt", "mine")
     repo.write(".gitignore", "work.txt" * ignored)
-    run = approve(repo, gated)
+    run = repo.approve(gated)
     assert run.status == "failed" and "work.txt" in run.note and repo.read("work.txt") == "mine"
     (repo / "work.txt").unlink()
     assert graph.run(repo, gated).status == "done"
@@ -74,7 +97,7 @@ def test_the_merge_never_overwrites_an_uncommitted_file(repo, gated, ignored):
 def test_the_branch_may_move_while_the_run_waits(repo, gated, file, outcome):
     graph.run(repo, gated)
     repo.commit(file, "mine")
-    run = approve(repo, gated)
+    run = repo.approve(gated)
     assert (
         run.steps[-1].outcome == outcome and repo.read(file) == "mine" and repo.git("status", "--short") == ""
     )
@@ -92,7 +115,7 @@ def test_a_waiting_run_survives_garbage_collection(repo, gated):
     request = graph.run(repo, gated).request
     repo.git("branch", "-D", request.branch)
     repo.git("gc", "--prune=now")
-    assert approve(repo, gated).status == "done"
+    assert repo.approve(gated).status == "done"
 
 
 def test_the_starter_ignores_the_users_git_settings(tmp_path, monkeypatch):

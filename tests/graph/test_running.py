@@ -2,6 +2,7 @@ import _thread
 import os
 import sys
 import time
+from itertools import count
 
 import psutil
 import pytest
@@ -45,8 +46,9 @@ def gone(pid):
         ({"function": lambda c: Reply(tokens=-1)}, "cannot be understood"),
         ({"function": lambda c: (c.folder / "new.txt").touch()}, "`edits = true`"),
         ({"function": "nowhere.py:job"}, "`nowhere.py:job` was not found"),
-        ({"command": script("import sys; sys.stdout.buffer.write(b'\\xff hello')")}, "cannot be understood"),
-        ({"command": script("print([1])")}, "cannot be understood"),
+        ({"command": script("print('It is all wrong.')"), "role": "verify"}, "cannot be understood"),
+        ({"command": script("""print('{"outcome": failed}')""")}, "cannot be understood"),
+        ({"command": script("""print('{"outcome": "done", "wrote": {}}')""")}, "cannot be understood"),
         ({"command": script("print('{}'); raise SystemExit('boom')")}, "status 1.\nboom"),
         ({"command": script("import time; print('x' * 21_000_000); time.sleep(60)")}, "limit of 20 MB"),
         ({"command": ["no-such-program"]}, "`no-such-program` was not found"),
@@ -59,7 +61,9 @@ def test_a_broken_node_fails_by_name_and_can_be_retried(repo, keys, message):
     failed = graph.run(repo, broken)
     assert failed.status == "failed" and failed.note.startswith("node `job`") and message in failed.note
     assert repo.worktrees() == 0 and "node `job`" in repo.read("state.md")
-    mended = graph.run(repo, broken.with_nodes(Node("job", function=lambda c: None)))
+    mended = graph.run(
+        repo, broken.with_nodes(Node("job", role=keys.get("role", ""), function=lambda c: c.node.outcomes[0]))
+    )
     assert (mended.status, len(calls), len(graph.runs(repo))) == ("done", 1, 1)
 
 
@@ -164,32 +168,54 @@ def test_stop_cancels_the_nodes_and_the_run_resumes(repo):
     assert graph.run(repo, single(function=job)).status == "done" and ended == [True]
 
 
-def test_lost_checkpoints_are_replayed_from_the_journal(repo, gated):
-    before = graph.run(repo, gated)
-    (repo / ".git/labkit/checkpoints.sqlite").unlink()
-    after = graph.run(repo, gated)
-    assert (after.steps, after.request) == (before.steps, before.request)
+@pytest.mark.parametrize("printed", ["reformatted 1 file", "[1]", '{"files": 1}', "\\xff"])
+def test_an_ordinary_program_is_a_node_and_what_it_prints_is_its_message(repo, printed):
+    code = f"import sys; sys.stdout.buffer.write(b'{printed}'); open('neat.txt', 'w')"
+    run = graph.run(repo, single(command=script(code), edits=True, writes=["said"]))
+    assert (run.status, run.state["said"]) == ("done", printed.replace("\\xff", "\ufffd"))
+    assert "neat.txt" in repo.git("ls-tree", run.commit)
 
 
-def test_tracing_stays_off_whatever_the_environment_says(repo, monkeypatch):
-    from langchain_core.tracers import langchain
-    from langsmith import utils
+def test_a_reply_is_found_among_other_lines(repo):
+    code = """print('loading {'); print('{"outcome": "later", "writes": {"n": 1}}'); print('bye {}')"""
+    run = graph.run(repo, single(command=script(code), outcomes=["done", "later"], writes=["n"]))
+    assert (run.steps[0].outcome, run.state["n"]) == ("later", 1)
 
-    def no_tracer(*args, **kwargs):
-        made.append(args)
-        raise RuntimeError("a tracer was made")
 
-    made = []
-    monkeypatch.setattr(langchain.LangChainTracer, "__init__", no_tracer)
-    monkeypatch.setenv("LANGSMITH_TRACING", "true")
-    monkeypatch.setenv("LANGCHAIN_TRACING", "true")
-    utils.get_env_var.cache_clear()
-    try:
-        assert utils.tracing_is_enabled()
-        assert graph.run(repo, single(function=lambda c: None)).status == "done"
-    finally:
-        utils.get_env_var.cache_clear()
-    assert made == [] and os.environ["LANGCHAIN_TRACING"] == "true"
+def test_an_ordinary_programs_failure_is_routed(repo):
+    lint = Node(
+        "lint", command=script("raise SystemExit('line 3')"), outcomes=["done", "failed"], writes=["said"]
+    )
+    mend = Node("mend", reads=["said"], writes=["seen"], function=lambda c: {"seen": c.state["said"]})
+    run = graph.run(repo, Workflow([lint, mend], "if lint done → end\nif lint failed → mend\nmend → end"))
+    assert run.state["seen"] == "line 3"
+
+
+def test_raising_the_cap_continues_the_run(repo, gated):
+    verify = Node("verify", function=lambda c: "passed" if c.round == 4 else "failed")
+    workflow = gated.with_nodes(verify)
+    for workflow.max_rounds, status, rounds in [(2, "stopped", 2), (3, "stopped", 3), (9, "waiting", 4)]:
+        run = graph.run(repo, workflow)
+        assert (run.status, len(run.steps), len(graph.runs(repo))) == (status, 2 * rounds, 1)
+    assert repo.approve(workflow).status == "done" and repo.read("work.txt").count("feedback") == 4
+    assert repo.branches() == ["main"]
+
+
+def test_a_program_that_hangs_is_killed_though_the_clock_is_set(repo, tmp_path, monkeypatch):
+    moments = count()
+    monkeypatch.setattr(psutil.Process, "create_time", lambda process: next(moments))
+    code = f"import os, time; print(os.getpid(), file=open({str(tmp_path / 'pid')!r}, 'w'), flush=True)"
+    assert (
+        "did not finish" in graph.run(repo, single(command=script(f"{code}; time.sleep(60)"), timeout=2)).note
+    )
+    assert gone(int((tmp_path / "pid").read_text()))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
+@pytest.mark.parametrize(("signal", "stored"), [(2, []), (9, []), (15, []), (6, ["failed"])])
+def test_tests_that_something_else_ends_are_no_result_but_a_crash_is_one(repo, signal, stored):
+    run = graph.run(repo, single(tests=script(f"import os; os.kill(os.getpid(), {signal})")))
+    assert [step.outcome for step in run.steps] == stored and ("interrupted" in run.note) != bool(stored)
 
 
 def test_the_longest_workflow_runs(repo):

@@ -1,51 +1,50 @@
 """The human node: what it asks, and which answers count."""
 
 import getpass
+import os
 import secrets
+from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 from labkit.graph.approval.form import Answer, meaning
 from labkit.graph.approval.state_file import RECENT_STEPS
-from labkit.graph.engine.context import Context
 from labkit.graph.git.repository import Repository, git
 from labkit.graph.records import Decision, Request, Run
-from labkit.graph.spec.words import (
-    GOOD,
-    Cause,
-    OnTimeout,
-    Role,
-)
+from labkit.graph.spec.node import Node
+from labkit.graph.spec.words import GOOD, Cause, OnTimeout, Outcome, Role
 from labkit.i18n import _
 
 
-def ask(repo: Repository, run: Run, context: Context, now: datetime) -> Request:
-    """The commit gets a branch, so that the human can look at it with any git tool."""
-    node, workflow, request_id = context.node, run.workflow, secrets.token_hex(4)
+def ask(
+    repo: Repository, run: Run, node: Node, shown: Mapping[str, Any], round: int, now: datetime
+) -> Request:
+    """A new request about the work so far. That commit gets a branch, so any git tool can show it."""
+    request_id = secrets.token_hex(4)
     branch = f"{run.token}-{request_id}"
-    git(repo.root, "update-ref", f"refs/heads/{branch}", context.commit, "")
-    changed = git(repo.root, "diff", "--name-status", "--no-color", "--no-renames", run.base, context.commit)
+    git(repo.root, "update-ref", f"refs/heads/{branch}", run.commit, "")
+    changes = repo.changes(run.current_base, run.commit)
+    leaving = run.workflow.leaving(node.name)
     return Request(
         node=node.name,
-        round=context.round,
-        verdict=_verdict(run, context.commit),
+        round=round,
+        verdict=_verdict(run, run.commit),
         why=node.responsibility,
         happened=[f"{step.round}. {step.label}: {step.outcome}" for step in run.steps[-RECENT_STEPS:]],
-        changed=changed.replace("\t", " ").splitlines(),
-        shown=dict(context.state),
-        leads={
-            word: [str(r) for r in workflow.leaving(node.name) if r.takes(word)] for word in node.outcomes
-        },
-        on_timeout="escalated" if node.on_timeout == OnTimeout.ESCALATE else "rejected",
+        changed=[f"{how} {os.fsencode(name).decode(errors='replace')}" for name, how in changes.items()],
+        shown=dict(shown),
+        leads={word: [str(rule) for rule in leaving if rule.takes(word)] for word in node.outcomes},
+        on_timeout=Outcome.ESCALATED if node.on_timeout == OnTimeout.ESCALATE else Outcome.REJECTED,
         id=request_id,
         branch=branch,
-        commit=context.commit,
+        commit=run.commit,
         asked=now,
         deadline=now + timedelta(seconds=node.timeout),
     )
 
 
 def settle(request: Request, answer: Answer, tip: str, now: datetime) -> Decision | None:
-    """None while there is no decision. `tip` is where the request's branch now points."""
+    """The decision, or None while there is none. `tip` is where the request's branch now points."""
     if tip != request.commit:
         outcome, cause, actor = "rejected", Cause.CHANGED, "labkit"
         reason = _("The commit changed after the request was made, so it must be verified again.")

@@ -1,15 +1,17 @@
 """state.md: labkit's part on top, the student's below. Nothing that a person typed in it is ever dropped."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Protocol
 
 from labkit.errors import other_format
 from labkit.files.reading import MB, read_text
 from labkit.files.writing import write_whole
 from labkit.graph import markdown
-from labkit.graph.approval.form import Answer, how_to_answer, meaning
-from labkit.graph.engine.journal import Journal
+from labkit.graph.approval.form import Answer, how_to_answer, meaning, read_form
 from labkit.graph.records import Request, Run, shown_fields
+from labkit.graph.spec.words import Cause
 from labkit.i18n import _
 from labkit.text import fold
 
@@ -19,34 +21,50 @@ MAX_STATE_FILE = 5 * MB
 RECENT_STEPS = 50
 
 _TOP, _BOTTOM = f"<!-- labkit state {VERSION} -->", "<!-- labkit end -->"
-_KEYS = {"request": "request", "decision": "decision", "actor": "actor", "reason": "reason"}
-_KEYS |= {"تصمیم": "decision", "دلیل": "reason"}
+
+
+class Memory(Protocol):
+    """What state.md needs of the journal."""
+
+    def own_lines(self, lines: Iterable[str]) -> set[str]: ...
+    def add_own_lines(self, lines: Iterable[str]) -> None: ...
+    def hold_answer(self, answer: Answer) -> bool: ...
+    def held_answer(self, request: str) -> Answer: ...
 
 
 class StateFile:
-    def __init__(self, root: Path, journal: Journal) -> None:
+    """A checkout's state.md, which shows one run at a time."""
+
+    def __init__(self, root: Path, journal: Memory) -> None:
         self._path, self._journal = root / FILE, journal
 
+    def shown_request(self) -> str:
+        """The id of the request that the form is for, or nothing."""
+        return self._read()[0].request
+
     def answer(self, request: Request) -> Answer:
-        """Empty unless the form carries this request's id, which nobody could know before it was made."""
-        typed = self._read()[0]
-        return typed if fold(typed.request) == request.id else Answer(request.id)
+        """What was typed beside this request's id, which nobody could know before the request was made."""
+        return self._answer(self._read()[0], request)
 
     def write(self, run: Run | None, answer: Answer | None = None) -> None:
+        """Show a run, with `answer` in its form. Whatever was typed in labkit's part moves below it."""
         typed, strays, notes = self._read()
         request = run.request if run else None
-        form = answer or (self.answer(request) if request else Answer())
+        form = answer or (self._answer(typed, request) if request else Answer())
         if typed != form and not _recorded(typed, run):
-            strays += [line for line in typed.lines()[1:] if not line.endswith(": ")]
-        if strays:
-            notes += [
-                "",
-                _("Typed above, and kept here. It counts as no answer:"),
-                *(f"> {line}" for line in strays),
-            ]
+            filled = [line for line in typed.lines()[1:] if not line.endswith(": ")]
+            if typed.request != form.request and self._journal.hold_answer(typed):
+                held = _("Typed for the request `{id}`. It counts when that run goes on:", id=typed.request)
+                notes += _quoted(held, filled)
+            else:
+                strays += filled
+        notes += _quoted(_("Typed above, and kept here. It counts as no answer:"), strays)
         lines = [_TOP, *_body(run, form).split("\n"), _BOTTOM]
         self._journal.add_own_lines(map(fold, lines))
         write_whole(self._path, ("\n".join([*lines, *notes]).rstrip("\n") + "\n").encode())
+
+    def _answer(self, typed: Answer, request: Request) -> Answer:
+        return typed if typed.request == request.id else self._journal.held_answer(request.id)
 
     def _read(self) -> tuple[Answer, list[str], list[str]]:
         """The form, the other lines that were typed in labkit's part, and the student's part."""
@@ -57,25 +75,16 @@ class StateFile:
             if (found := re.fullmatch(r"<!-- labkit state (\d+) -->", line)) and line != _TOP:
                 raise other_format(FILE, found[1], VERSION)
         end = folded.index(_BOTTOM) + 1 if _BOTTOM in folded else len(lines) * (_TOP in folded)
-        own = self._journal.own_lines(folded[:end])
-        form: dict[str, list[str]] = {}
-        strays, key = [], ""
-        for line, plain in zip(lines[:end], folded, strict=False):
-            name, colon, value = line.partition(":")
-            if colon and (known := _KEYS.get(fold(name).strip("*_`- "))):
-                form.setdefault(key := known, []).append(value.strip())
-            elif not plain or plain in own:
-                key = ""
-            elif key in ("decision", "reason"):
-                form[key].append(line.strip())
-            else:
-                strays.append(line)
-        joined = {key: " ".join(dict.fromkeys(filter(None, values))) for key, values in form.items()}
-        return Answer(**joined), strays, lines[end:]
+        return *read_form(lines[:end], self._journal.own_lines(folded[:end])), lines[end:]
+
+
+def _quoted(heading: str, typed: list[str]) -> list[str]:
+    return ["", heading, *(f"> {line}" for line in typed)] if typed else []
 
 
 def _recorded(typed: Answer, run: Run | None) -> bool:
-    said = (fold(typed.request), "answer", meaning(typed.decision), typed.reason)
+    """Whether a decision of the run holds this answer."""
+    said = (typed.request, Cause.ANSWER, meaning(typed.decision), typed.reason)
     decisions = run.decisions if run else ()
     return any((made.request, made.cause, made.outcome, made.reason) == said for made in decisions)
 
@@ -91,7 +100,7 @@ def _body(run: Run | None, form: Answer) -> str:
     return markdown.document(
         f"{run.workflow.name} ({run.branch}): {run.status}",
         markdown.block(run.note) if run.note not in ("", how_to_answer()) else "",
-        _asking(run.request, run.base, form) if run.request else "",
+        _asking(run.request, run.current_base, form) if run.request else "",
         markdown.section(_("Shared state"), _short(fields)),
         markdown.section(
             _("Progress of the run"), markdown.table([s.row() for s in run.steps[-RECENT_STEPS:]])

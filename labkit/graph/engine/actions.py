@@ -4,72 +4,123 @@ import json
 import re
 import runpy
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from time import monotonic
+from typing import Any, TypeVar
 
 from labkit.errors import LabkitError
 from labkit.graph.engine import agents
-from labkit.graph.engine.context import Cancelled, Context, Reply, checked, rubbish, saying
-from labkit.graph.engine.programs import Output, Programs
+from labkit.graph.engine.context import Cancelled, Context
+from labkit.graph.engine.programs import Programs
+from labkit.graph.engine.replies import Output, Reply, checked, from_command, saying
+from labkit.graph.git import supplies
+from labkit.graph.git.isolation import ImportWatch
+from labkit.graph.spec.words import Outcome, Role
 from labkit.i18n import _, language
 
 PROTOCOL = 1
+POLL = 0.2  # seconds: on Windows, Ctrl+C cannot interrupt a wait
+
+T = TypeVar("T")
 
 
-def perform(context: Context, programs: Programs, latency: float) -> Reply:
-    """The work runs on a thread of its own, which is left behind if it hangs."""
-    result: Future[Reply] = Future()
+class TimedOut(LabkitError):
+    """A node did not finish within its time limit."""
 
-    def work() -> None:
+
+class SetupFailed(LabkitError):
+    """The workflow's `setup` command failed on the files that a verifier was to judge."""
+
+
+def perform(context: Context, programs: Programs, root: Path, latency: float) -> Reply:
+    """A node's reply, once it has been checked against what the node declares."""
+
+    def work() -> Reply:
         try:
-            reply = checked(_act(context, programs), context.node)
-            # Even a wait of 0 notices a cancel: a node that returned because of one has not done its work.
-            context.wait(latency * (reply.calls or 0) * context.node.stand_in)
-            result.set_result(reply)
+            reply = checked(_act(context, programs, root), context.node)
+        except SetupFailed as error:
+            if Outcome.FAILED not in context.node.outcomes:
+                raise
+            return saying(context.node, Outcome.FAILED, str(error))
+        context.wait(latency * (reply.calls or 0) * context.node.stand_in)
+        return reply
+
+    return in_time(work, context, programs)
+
+
+def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
+    """What `work` returns within the node's time limit. Its thread is left behind if it hangs."""
+    result: Future[T] = Future()
+
+    def attempt() -> None:
+        try:
+            value = work()
+            context.wait(0)  # a node that returned because it was cancelled has not done its work
+            result.set_result(value)
         except (LabkitError, Cancelled) as error:
             result.set_exception(error)
         except BaseException as error:
             result.set_exception(_crash(error))
         context.cancelled.set()
 
-    Thread(target=work, daemon=True).start()
-    in_time = context.cancelled.wait(context.node.timeout)
-    finished = result.done()
-    context.cancelled.set()
-    programs.end(context)
-    if finished:
+    deadline = monotonic() + context.node.timeout
+    try:
+        Thread(target=attempt, daemon=True).start()
+        while not context.cancelled.wait(min(POLL, deadline - monotonic())):
+            if monotonic() >= deadline:
+                raise TimedOut(_("It did not finish in {seconds:g} seconds.", seconds=context.node.timeout))
+        if not result.done():
+            raise Cancelled
         return result.result()
-    if in_time:
-        raise Cancelled
-    raise LabkitError(_("It did not finish in {seconds:g} seconds.", seconds=context.node.timeout))
+    finally:
+        context.cancelled.set()
+        programs.end(context)
 
 
-def _act(context: Context, programs: Programs) -> object:
-    node = context.node
-    if node.function:
-        return (node.function if callable(node.function) else _load(programs.root, node.function))(context)
-    if node.tests:
-        return _judge(context, programs.run(node.tests, context))
-    if node.agent == "claude":
-        return _read(agents.ask_claude(programs, context), agents.read_claude)
-    if node.agent == "codex":
-        return _read(agents.ask_codex(programs, context), agents.read_codex)
-    return _read(programs.run(node.command, context, _brief(context)), _read_reply)
+def set_up(command: Sequence[str], context: Context, programs: Programs) -> None:
+    """Run the workflow's `setup` in a node's worktree. Its failure must not stop a maker from mending it."""
+    if command and (output := programs.run(command, context)).status and context.node.role == Role.VERIFY:
+        raise SetupFailed(output.failure().cause, "`setup`")
 
 
-def _load(root: Path, reference: str) -> Callable[[Context], object]:
+def run_tests(context: Context, programs: Programs) -> Output:
+    """Run a node's tests, and make sure that they judged the worktree."""
+    program, *args = context.node.tests
+    watch = ImportWatch(context.worktree.repo, context.folder, [program.strip("{}"), *args])
+    output = programs.run([program, *watch.options, *args], context, variables=watch.variables)
+    watch.check()
+    return output
+
+
+def function_in(root: Path, reference: str) -> Callable[[Context], object]:
+    """The function that `file.py:name` names in the checkout."""
     file, _colon, name = reference.rpartition(":")
     found: Any = runpy.run_path(str(root / file)).get(name) if (root / file).is_file() else None
     if not callable(found):
-        raise LabkitError(_("`{function}` was not found. Write it as `file.py:name`.", function=reference))
+        raise no_function(reference)
     return found  # type: ignore[no-any-return]
 
 
+def no_function(reference: str) -> LabkitError:
+    return LabkitError(_("`{function}` was not found. Write it as `file.py:name`.", function=reference))
+
+
+def _act(context: Context, programs: Programs, root: Path) -> object:
+    node = context.node
+    if node.function:
+        return (node.function if callable(node.function) else function_in(root, node.function))(context)
+    if node.tests:
+        return _judge(context, run_tests(context, programs))
+    if node.agent:
+        return agents.ask(context, programs)
+    return from_command(node, programs.run(node.command, context, _brief(context)))
+
+
 def _brief(context: Context) -> str:
-    """It does not say which round this is: a node can only act on the state."""
+    """What a command reads. It does not say which round this is: a node can only act on the state."""
     node = context.node
     keys = {key: getattr(node, key) for key in ("responsibility", "writes", "outcomes")}
     return json.dumps(
@@ -77,24 +128,13 @@ def _brief(context: Context) -> str:
     )
 
 
-def _read_reply(printed: str) -> Reply:
-    return Reply(**json.loads(printed)) if printed.strip() else Reply()
-
-
-def _read(output: Output, reader: Callable[[str], Reply]) -> Reply:
-    try:
-        reply = reader(output.out)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise (output.failure() if output.status else rubbish(output.out)) from None
-    if output.status:
-        raise output.failure()
-    return reply
-
-
 def _judge(context: Context, output: Output) -> Reply:
-    report = (output.out + output.err).replace(str(context.folder), ".").strip()[-4000:]
+    report = output.report.replace(str(context.folder), ".")
     none_found = re.search(r"^Ran 0 tests", report, re.MULTILINE)  # unittest then exits 0, before Python 3.12
-    return saying(context.node, "failed" if output.status or none_found else "passed", report)
+    if not output.status and not none_found:
+        return saying(context.node, Outcome.PASSED, report)
+    advice = supplies.advice(context.worktree.repo.root, context.folder, report)
+    return saying(context.node, Outcome.FAILED, f"{report}\n{advice}".strip())
 
 
 def _crash(error: BaseException) -> LabkitError:

@@ -6,36 +6,55 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from labkit.errors import LabkitError
-from labkit.graph.engine.context import Context, Reply
-from labkit.graph.engine.programs import Output, Programs
+from labkit.graph.engine.context import Context
+from labkit.graph.engine.programs import Programs
+from labkit.graph.engine.replies import Output, Reply, objects_in, rubbish
 from labkit.graph.spec.node import Node
+from labkit.graph.spec.words import AgentProgram
 from labkit.i18n import LANGUAGES, _, language
 
 _CLAUDE_USAGE = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 _CLAUDE_MODEL_USAGE = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "outputTokens")
+# All worktrees of a repository share one memory, through which a maker's notes would reach its verifier.
+_NO_MEMORY = {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
 
 
-def ask_claude(programs: Programs, context: Context) -> Output:
+def ask(context: Context, programs: Programs) -> Reply:
+    """The reply of the node's agent program."""
+    claude = context.node.agent == AgentProgram.CLAUDE
+    output = (_call_claude if claude else _call_codex)(context, programs)
+    try:
+        reply = (_read_claude if claude else _read_codex)(objects_in(output.out))
+    except (LookupError, TypeError, AttributeError):
+        raise (output.failure() if output.status else rubbish(output.report[-200:])) from None
+    if output.status:
+        raise output.failure()
+    return reply
+
+
+def _call_claude(context: Context, programs: Programs) -> Output:
     command = ["claude", "-p", "--output-format", "json", "--json-schema", _schema(context.node)]
     tools = "Read,Glob,Grep,Edit,Write" if context.node.edits else "Read,Glob,Grep"
     access = ["--permission-mode", "acceptEdits"] if context.node.edits else []
-    return programs.run(
-        [*command, "--strict-mcp-config", *access, "--tools", tools], context, _prompt(context)
-    )
+    command += ["--strict-mcp-config", *access, "--tools", tools]
+    return programs.run(command, context, _prompt(context), _NO_MEMORY)
 
 
-def read_claude(printed: str) -> Reply:
-    result = json.loads(printed)
+def _read_claude(messages: list[dict[str, Any]]) -> Reply:
+    """It prints its result alone, or after the whole session if the user's view is verbose."""
+    result = [message for message in messages if message.get("type") == "result"][-1]
     if result.get("is_error") or result["subtype"] != "success":  # either can tell of a failure alone
-        raise _failed("claude", result.get("result") or result["subtype"])
+        causes = [result.get("result"), *(result.get("errors") or ())]
+        causes += [result["subtype"]] * (result["subtype"] != "success")
+        raise _failed(AgentProgram.CLAUDE, "; ".join(map(str, filter(None, causes))))
     if models := result.get("modelUsage"):  # unlike `usage`, it counts subagents
-        tokens = sum(usage.get(key, 0) for usage in models.values() for key in _CLAUDE_MODEL_USAGE)
+        tokens = sum(_count(usage, _CLAUDE_MODEL_USAGE) for usage in models.values())
     else:
-        tokens = sum(result["usage"].get(key, 0) for key in _CLAUDE_USAGE)
-    return _reply(result["structured_output"], tokens)
+        tokens = _count(result.get("usage"), _CLAUDE_USAGE)
+    return _reply(result.get("structured_output") or result["result"], tokens)
 
 
-def ask_codex(programs: Programs, context: Context) -> Output:
+def _call_codex(context: Context, programs: Programs) -> Output:
     sandbox = "workspace-write" if context.node.edits else "read-only"
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         (schema := Path(folder, "schema.json")).write_text(_schema(context.node), encoding="utf-8")
@@ -43,15 +62,23 @@ def ask_codex(programs: Programs, context: Context) -> Output:
         return programs.run(command, context, _prompt(context))
 
 
-def read_codex(printed: str) -> Reply:
-    events = [json.loads(line) for line in printed.split("\n") if line.strip()]
-    last = {event["type"]: event for event in events}
-    if "turn.failed" in last:  # an `error` event alone may be a harmless reconnect
-        raise _failed("codex", last["turn.failed"]["error"]["message"])
-    usage = last["turn.completed"]["usage"]  # a running total, whose input includes the cached part
-    items = [event["item"] for event in events if event["type"] == "item.completed"]
-    answer = [item["text"] for item in items if item["type"] == "agent_message"][-1]
-    return _reply(json.loads(answer), usage["input_tokens"] + usage["output_tokens"])
+def _read_codex(events: list[dict[str, Any]]) -> Reply:
+    """An `error` event may be a harmless reconnect. It is the cause only if the turn never ends."""
+    ends = [event for event in events if event.get("type") in ("turn.completed", "turn.failed")]
+    last = (ends or [event for event in events if event.get("type") == "error"])[-1]
+    if last["type"] != "turn.completed":
+        cause = last.get("error") or last
+        raise _failed(AgentProgram.CODEX, cause.get("message", cause) if isinstance(cause, dict) else cause)
+    items = [event["item"] for event in events if event.get("type") == "item.completed"]
+    kinds = ("agent_message", "assistant_message")  # the second, under `item_type`, before version 0.44
+    # Notes on its progress fit the schema too, so only the last message is the answer.
+    answer = [item["text"] for item in items if item.get("type", item.get("item_type")) in kinds][-1]
+    # A running total, whose input includes the cached part.
+    return _reply(answer, _count(last.get("usage"), ("input_tokens", "output_tokens")))
+
+
+def _count(usage: dict[str, Any] | None, keys: tuple[str, ...]) -> int:
+    return sum((usage or {}).get(key) or 0 for key in keys)
 
 
 def _prompt(context: Context) -> str:
@@ -80,8 +107,12 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _reply(answer: dict[str, Any], tokens: int) -> Reply:
-    return Reply(answer["outcome"], answer["writes"], tokens, calls=1)
+def _reply(answer: dict[str, Any] | str, tokens: int) -> Reply:
+    """A model may put its JSON in a code fence, or some words around it."""
+    given = objects_in(answer) if isinstance(answer, str) else [answer]
+    if not given or "outcome" not in given[-1]:
+        raise rubbish(str(answer))
+    return Reply(given[-1]["outcome"], given[-1].get("writes", {}), tokens, calls=1)
 
 
 def _failed(program: str, cause: object) -> LabkitError:

@@ -1,15 +1,14 @@
 """What the nodes of one run share while this process runs it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
-from threading import RLock
 from time import monotonic
+from typing import Any
 
 from labkit.errors import BadInput
 from labkit.graph.approval.state_file import StateFile
-from labkit.graph.engine.context import Cancelled, Context
 from labkit.graph.engine.journal import Journal
 from labkit.graph.engine.programs import Programs
 from labkit.graph.git.repository import Repository
@@ -20,7 +19,28 @@ from labkit.graph.spec.topology import Topology
 REFRESH_SECONDS = 2
 
 
+@dataclass(frozen=True)
+class Position:
+    """Where the main line, or one subtask, stands: its state, its work, and its next step's numbers."""
+
+    fields: dict[str, Any]
+    commit: str
+    base: str
+    round: int = 1
+    tick: int = 0
+    subtask: str = ""
+    hop: int = 0
+
+    def after(self, step: Step) -> "Position":
+        """Where it stands once that step is taken."""
+        tick, hop = (step.tick, step.hop + 1) if self.subtask else (step.tick + 1, 0)
+        fields, base = self.fields | step.wrote, step.base or self.base
+        return Position(fields, step.commit, base, step.round + step.rollback, tick, self.subtask, hop)
+
+
 class Execution:
+    """A run at work. Only the thread that called `run` records its steps."""
+
     def __init__(
         self,
         repo: Repository,
@@ -31,48 +51,33 @@ class Execution:
     ) -> None:
         self.repo, self.journal, self.run, self.clock, self._on_step = repo, journal, run, clock, on_step
         self.topology, self.state_file = Topology(run.workflow), StateFile(repo.root, journal)
-        self.trees, self.programs = Worktrees(repo, run.token), Programs(repo.root, journal)
-        self.lock, self.stopping = RLock(), False
-        self._working: dict[str, Context] = {}
+        self.trees, self.programs = Worktrees(repo, run.token, run.workflow.copy), Programs(journal)
+        self.steps = list(run.steps)
+        self.merges_made = 0
         self._shown = monotonic()
-        self._steps: dict[int, list[Step]] = {}
-        for step in run.steps:
-            self._steps.setdefault(step.tick, []).append(step)
 
     def steps_at(self, tick: int) -> list[Step]:
-        """In a fixed order, whichever subtask was quicker."""
-        with self.lock:
-            return sorted(self._steps.get(tick, ()), key=lambda step: (step.subtask, step.hop))
+        """The steps of the latest fan-out, in a fixed order, whichever subtask was quicker."""
+        first = len(self.steps)
+        while first and self.steps[first - 1].tick == tick:
+            first -= 1
+        return sorted(self.steps[first:], key=_order)
 
     def so_far(self) -> Run:
-        with self.lock:
-            steps = [step for tick in sorted(self._steps) for step in self.steps_at(tick)]
-        return replace(self.run, steps=steps, requests=self.journal.requests(self.run.token))
+        """The run, with every step and request up to now."""
+        requests = self.journal.requests(self.run.token)
+        return replace(self.run, steps=sorted(self.steps, key=_order), requests=requests)
 
     def record(self, step: Step) -> None:
+        """Store a step and tell of it. From here on it never runs again."""
         self.journal.add_step(self.run.token, step)
-        self._steps.setdefault(step.tick, []).append(step)
+        self.steps.append(step)
         self._on_step(step)
         if monotonic() - self._shown > REFRESH_SECONDS:
             with suppress(OSError, BadInput):  # an editor may hold the file; the last write will report it
                 self.state_file.write(self.so_far())
             self._shown = monotonic()
 
-    @contextmanager
-    def working(self, context: Context, lost: Callable[[], bool]) -> Iterator[None]:
-        """Inside, the node can be cancelled."""
-        with self.lock:
-            if self.stopping or lost():
-                raise Cancelled
-            self._working[context.subtask] = context
-        try:
-            yield
-        finally:
-            with self.lock:
-                del self._working[context.subtask]
 
-    def cancel(self, *, for_good: bool = False) -> None:
-        with self.lock:
-            self.stopping |= for_good
-            for context in self._working.values():
-                context.cancelled.set()
+def _order(step: Step) -> tuple[int, str, int]:
+    return step.tick, step.subtask, step.hop

@@ -1,87 +1,126 @@
 """Runs a node's program without a shell, and leaves none running: not after a timeout, nor after a kill."""
 
 import os
+import secrets
 import shutil
+import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock, Thread
 from typing import IO
 
-import psutil
-
 from labkit.errors import LabkitError
 from labkit.files.reading import MB
 from labkit.graph.engine.context import Context
 from labkit.graph.engine.journal import Journal
-from labkit.graph.git.repository import environment
+from labkit.graph.engine.replies import Output
+from labkit.graph.git import supplies
+from labkit.graph.git.isolation import Isolation
+from labkit.graph.git.repository import OWN_GROUP, Repository
 from labkit.i18n import _
 
 MAX_OUTPUT = 20 * MB
 
-# Stale bytecode can fail a correct fix: a file rewritten within a second, at the same size, looks unchanged.
-_PYTHON = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1"}
+_MARK = "LABKIT_PROGRAM"  # in the environment of a program and of all that it starts
+_SIGNALS = (1, 2, 9, 15)  # HUP, INT, KILL and TERM: sent from outside, unlike a crash
+_INTERRUPTED = {
+    *(-n for n in _SIGNALS),
+    *(128 + n for n in _SIGNALS),
+    0xC000013A,
+}  # also by a shell, by Windows
 
 
-@dataclass(frozen=True)
-class Output:
-    status: int
-    out: str
-    err: str
-
-    def failure(self) -> LabkitError:
-        said = (self.err or self.out).strip()[-2000:]
-        return LabkitError(_("Its program exited with status {status}.", status=self.status) + f"\n{said}")
+class Interrupted(LabkitError):
+    """Something else ended the program, so it has no result."""
 
 
 class Programs:
-    def __init__(self, root: Path, journal: Journal) -> None:
-        self.root, self._journal = root, journal
-        self._live: dict[int, tuple[int, float]] = {}
-        self._starting = Lock()
+    """The programs that one run has started. The journal lists them, so the next run can end any orphan."""
 
-    def run(self, command: Sequence[str], context: Context, given: str = "") -> Output:
-        """Files stand in for pipes, which a program's own children could hold open for ever."""
-        folder = context.folder
-        args = [arg.replace("{python}", sys.executable).replace("{repo}", str(self.root)) for arg in command]
-        if not (program := shutil.which(str(folder / args[0]) if os.path.dirname(args[0]) else args[0])):  # noqa: PTH120
-            raise LabkitError(_("The program `{program}` was not found.", program=command[0]))
-        if program.lower().endswith((".cmd", ".bat")) and set("".join(args[1:])) & set('"%&|<>^!\n'):
-            message = _(
-                "`{program}` would be run by a shell, which misreads these arguments. Install its `.exe`."
-            )
-            raise LabkitError(message.format(program=command[0]))
+    def __init__(self, journal: Journal) -> None:
+        self._journal, self._starting = journal, Lock()
+        self._live: dict[int, tuple[subprocess.Popen[bytes], str]] = {}
+
+    def run(
+        self, command: Sequence[str], context: Context, given: str = "", variables: Mapping[str, str] = {}
+    ) -> Output:
+        """Run a program in the node's worktree to its end, with `given` as its standard input."""
+        mark = secrets.token_hex(8)
+        env = {**context.env, **variables, _MARK: mark}
+        args = resolved(command, context.worktree.repo, context.folder, env.get("PATH"))
+        # Files stand in for pipes, which a program's own children could hold open for ever.
         with TemporaryFile() as stdin, TemporaryFile() as out, TemporaryFile() as err:
             stdin.write(given.encode())
             stdin.seek(0)
             with self._starting:
-                context.wait(0)
+                # In a group of its own: a program that took the user's Ctrl+C could answer it with exit 0.
                 process = subprocess.Popen(
-                    [program, *args[1:]],
-                    cwd=folder,
-                    stdin=stdin,
-                    stdout=out,
-                    stderr=err,
-                    env=environment() | _PYTHON,
+                    args, cwd=context.folder, stdin=stdin, stdout=out, stderr=err, env=env, **OWN_GROUP
                 )
-                self._live[id(context)] = identity = (process.pid, _born(process.pid))
-                self._journal.add_process(*identity)
-            return _output(process, out, err)
+                self._live[id(context)] = process, mark
+                self._journal.add_process(process.pid, mark)
+            output = _output(process, out, err)
+        self.end(context)
+        if output.status in _INTERRUPTED:
+            raise Interrupted(_("Its program was interrupted, with status {status}.", status=output.status))
+        return output
 
     def end(self, context: Context) -> None:
+        """Kill a node's program, with all that it started, if it is still running."""
         with self._starting:
-            identity = self._live.pop(id(context), None)
-        if identity:
-            _kill(self._journal, *identity)
+            if live := self._live.pop(id(context), None):
+                process, mark = live
+                if process.returncode is None:
+                    if sys.platform != "win32":
+                        with suppress(OSError):
+                            os.killpg(process.pid, signal.SIGKILL)
+                    _kill_marked({mark})
+                    process.kill()
+                self._journal.drop_process(process.pid)
+
+
+def resolved(command: Sequence[str], repo: Repository, folder: Path, path: str | None = None) -> list[str]:
+    """A command with its placeholders filled and its program found, for a node that works in `folder`."""
+    name, *args = (
+        word.replace("{python}", sys.executable).replace("{repo}", str(repo.root)) for word in command
+    )
+    if Path(name).name != name:
+        # No commit holds an environment such as .venv, so its programs are the checkout's.
+        installed = not Isolation(repo, folder).moved(str((repo.root / name).parent))
+        name = str((repo.root if installed and not (folder / name).exists() else folder) / name)
+    if not (program := shutil.which(name, path=path)):
+        message = _("The program `{program}` was not found.", program=command[0])
+        raise LabkitError(f"{message} {supplies.advice(repo.root, folder, command[0])}".strip())
+    if program.lower().endswith((".cmd", ".bat")) and set("".join(args)) & set('"%&|<>^!\n'):
+        message = _(
+            "`{program}` would be run by a shell, which misreads these arguments. Install its `.exe`."
+        )
+        raise LabkitError(message.format(program=command[0]))
+    return [program, *args]
 
 
 def end_orphans(journal: Journal) -> None:
-    for pid, born in journal.processes():
-        _kill(journal, pid, born)
+    """Kill the programs that a killed run left behind."""
+    if orphans := journal.processes():
+        _kill_marked(set(orphans.values()))
+        for pid in orphans:
+            journal.drop_process(pid)
+
+
+def _kill_marked(marks: set[str]) -> None:
+    """The mark tells our processes from strangers. An id may be given again, and a clock may be set."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.environ().get(_MARK) in marks:
+                for member in [process, *process.children(recursive=True)]:
+                    with suppress(psutil.Error):
+                        member.kill()
 
 
 def _output(process: "subprocess.Popen[bytes]", *files: IO[bytes]) -> Output:
@@ -99,19 +138,3 @@ def _output(process: "subprocess.Popen[bytes]", *files: IO[bytes]) -> Output:
 def _text(file: IO[bytes]) -> str:
     file.seek(0)
     return file.read(MAX_OUTPUT).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-
-
-def _born(pid: int) -> float:
-    with suppress(psutil.Error):
-        return psutil.Process(pid).create_time()
-    return 0
-
-
-def _kill(journal: Journal, pid: int, born: float) -> None:
-    """The time of birth tells our process from a stranger that was given the same id later."""
-    with suppress(psutil.Error):
-        if (parent := psutil.Process(pid)).create_time() == born:
-            for process in [parent, *parent.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    process.kill()
-    journal.drop_process(pid)

@@ -1,32 +1,27 @@
-"""Starts or resumes a run, and answers its request. One process at a time does either."""
+"""Starts a run or resumes it, and says how it ended."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from labkit.errors import BadInput, LabkitError
 from labkit.files.reading import FilePath
 from labkit.graph.approval import state_file
-from labkit.graph.approval.form import Answer, meaning, unclear
-from labkit.graph.approval.state_file import StateFile
-from labkit.graph.engine.journal import Journal, runs
+from labkit.graph.engine import preflight, scheduler
+from labkit.graph.engine.execution import Execution
+from labkit.graph.engine.journal import Journal, locked
+from labkit.graph.engine.programs import end_orphans
+from labkit.graph.engine.step import Waiting
 from labkit.graph.git.repository import Repository, git
-from labkit.graph.git.worktrees import Worktrees, new_token
-from labkit.graph.records import Request, Run, Step
+from labkit.graph.git.worktrees import new_token, remove_leftovers
+from labkit.graph.records import Run, Step
 from labkit.graph.spec.checks import check
 from labkit.graph.spec.node import node_place
-from labkit.graph.spec.words import (
-    GOOD,
-    Status,
-)
+from labkit.graph.spec.words import GOOD, Status
 from labkit.graph.spec.workflow import Workflow
 from labkit.graph.spec.workflow_file import load
 from labkit.i18n import _
-
-if TYPE_CHECKING:
-    from labkit.graph.engine.execution import Execution
 
 MAX_LATENCY = 60
 
@@ -44,65 +39,19 @@ def run(
 
     A finished run is only returned, unless the workflow or `latency` has changed. `again` starts a new one.
     """
-    from labkit.graph.engine.execution import Execution
-    from labkit.graph.engine.programs import end_orphans
-
     found = Repository(repo)
     workflow = workflow or load(found.root)
     _refuse_unsound(workflow, latency)
     with locked(found) as journal:
         end_orphans(journal)
-        for token in journal.tokens():
-            Worktrees(found, token).remove()
+        remove_leftovers(found, set(journal.tokens()))
         current = _current(found, journal, workflow, latency, again)
         found.ignore(state_file.FILE)
-        StateFile(found.root, journal).write(current)
+        state_file.StateFile(found.root, journal).write(current)
         if current.finished:
             return current
         journal.save(current)
         return _advance(Execution(found, journal, current, lambda: clock().astimezone(UTC), on_step))
-
-
-def pending(repo: FilePath) -> Request | None:
-    """The request that waits for an answer on the current branch."""
-    found = Repository(repo)
-    waiting = _waiting(runs(found, found.branch()))
-    return waiting.request if waiting else None
-
-
-def decide(
-    repo: FilePath, decision: str, reason: str = "", *, actor: str, request: Request | None = None
-) -> None:
-    """Fill in state.md's form, as a student would. The next `run` reads it.
-
-    Give the `request` that the person saw, and the answer is refused if another has taken its place.
-    """
-    found = Repository(repo)
-    if meaning(decision) is None:
-        raise unclear(decision)
-    with locked(found) as journal:
-        waiting = _waiting([journal.read(token) for token in journal.tokens(found.branch())])
-        if not waiting or not waiting.request or (request and request.id != waiting.request.id):
-            raise BadInput(_("That request is not waiting for an answer on this branch."))
-        StateFile(found.root, journal).write(waiting, Answer(waiting.request.id, decision, actor, reason))
-
-
-@contextmanager
-def locked(repo: Repository) -> Iterator[Journal]:
-    """The system drops the lock when its process dies, so a kill leaves none behind."""
-    from filelock import FileLock, Timeout
-
-    repo.store.mkdir(exist_ok=True)
-    try:
-        held = FileLock(repo.store / "run.lock").acquire(blocking=False)
-    except Timeout:
-        raise LabkitError(_("Another run is at work in this repository. Wait for it, or stop it.")) from None
-    with held, closing(Journal(repo)) as journal:
-        yield journal
-
-
-def _waiting(history: list[Run]) -> Run | None:
-    return next((earlier for earlier in reversed(history) if earlier.request), None)
 
 
 def _refuse_unsound(workflow: Workflow, latency: float) -> None:
@@ -117,18 +66,22 @@ def _refuse_unsound(workflow: Workflow, latency: float) -> None:
 
 
 def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: float, again: bool) -> Run:
+    """The run to go on with: the branch's last run of this workflow, or a new one."""
     branch = repo.branch()
     for token in journal.tokens(branch, workflow.name)[-1:]:
         last = journal.read(token)
         before, now = last.workflow.outline(), workflow.outline()
+        resumed = replace(last, workflow=workflow, status=Status.RUNNING, note="")
         if last.finished:
             if not again and last.latency == latency and _behaviour(before) == _behaviour(now):
                 return last
+            if not again and _shape(before) == _shape(now) and _lift_cap(repo, journal, resumed):
+                return replace(resumed, steps=journal.read(token).steps)
         elif again:
             journal.save(replace(last, status=Status.STOPPED, note=_("A new run took its place.")))
             _keep_work(repo, last)
         elif _shape(before) == _shape(now):
-            return replace(last, workflow=workflow, status=Status.RUNNING, note="")
+            return resumed
         else:
             raise BadInput(_("The graph has changed since this run began. Change it back, or use `--again`."))
     if not branch or not (base := repo.tip(branch)):
@@ -138,8 +91,18 @@ def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: fl
     )
 
 
+def _lift_cap(repo: Repository, journal: Journal, stopped: Run) -> bool:
+    """Let a run go on, if the cap on rounds stopped it and has been raised since."""
+    old, new = scheduler.uncapped(stopped) if stopped.steps else ([], [])
+    if new:
+        journal.save(stopped)
+        journal.replace_steps(stopped.token, old, new)
+        _drop_branches(repo, {stopped.token: stopped.commit})
+    return bool(new)
+
+
 def _behaviour(outline: Mapping[str, Any]) -> object:
-    """Without the responsibilities, which may only have changed language."""
+    """A workflow without its responsibilities, which may only have changed language."""
     return {**outline, "nodes": [node | {"responsibility": ""} for node in outline["nodes"]]}
 
 
@@ -150,12 +113,13 @@ def _shape(outline: Mapping[str, Any]) -> object:
     return nodes, set(outline["rules"]), outline["start"], outline["state"]
 
 
-def _advance(execution: "Execution") -> Run:
-    from labkit.graph.engine.scheduler import advance
-
+def _advance(execution: Execution) -> Run:
     try:
-        hint = advance(execution)
-        status, note = (Status.WAITING, hint) if hint else _ending(execution.so_far().steps[-1])
+        preflight.check(execution)
+        scheduler.advance(execution)
+        status, note = _ending(execution.steps[-1])
+    except Waiting as hint:
+        status, note = Status.WAITING, str(hint)
     except LabkitError as error:
         status, note = Status.FAILED, f"{error}\n" + _("Run again to retry from here.")
     finally:
@@ -172,12 +136,17 @@ def _ending(last: Step) -> tuple[Status, str]:
     if last.targets and last.outcome in GOOD:
         return Status.DONE, ""
     note = _("The run ended at `{node}`: `{outcome}`.", node=last.node, outcome=last.outcome)
-    return Status.STOPPED, note if last.targets else f"{note} {last.why}"
+    return Status.STOPPED, f"{note} {'' if last.targets else last.why}".strip() + f"\n{last.said}".rstrip()
 
 
 def _keep_work(repo: Repository, ended: Run) -> None:
-    """Unmerged work stays on a branch. `git branch -d` drops only the branches that were merged."""
-    if ended.commit not in (ended.base, repo.tip(ended.branch)):
+    """Leave unmerged work on a branch that has the run's name, and remove the branches of its requests."""
+    if ended.commit != ended.current_base:
         git(repo.root, "branch", "--no-track", ended.token, ended.commit, may_fail=True)
-    if ended.requests:
-        git(repo.root, "branch", "-d", *repo.branches(f"{ended.token}-*"), may_fail=True)
+    _drop_branches(repo, {request.branch: request.commit for request in ended.requests})
+
+
+def _drop_branches(repo: Repository, made: Mapping[str, str]) -> None:
+    """Remove branches that labkit made at these commits, but none that a person has committed to since."""
+    if made and (unmoved := [name for name, _tip in repo.branches("labkit-*").items() & made.items()]):
+        git(repo.root, "branch", "-D", *unmoved, may_fail=True)

@@ -1,131 +1,132 @@
-"""A workflow as a LangGraph graph with its SQLite checkpointer. Only this module imports LangGraph."""
+"""Takes a run's steps in order: the main line's one by one, and each subtask's as quickly as it can."""
 
-import json
-import operator
-import os
-import sqlite3
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from functools import partial
-from typing import Annotated, Any, TypedDict
 
-import langsmith
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, interrupt
-
-from labkit.errors import BadInput
-from labkit.graph.engine.execution import Execution
-from labkit.graph.engine.turn import Position, Waiting, take_turn
-from labkit.graph.spec.workflow import MAX_BRANCHES, MAX_NODES, MAX_ROUNDS
+from labkit.errors import LabkitError
+from labkit.graph.engine.actions import POLL
+from labkit.graph.engine.context import Cancelled
+from labkit.graph.engine.execution import Execution, Position
+from labkit.graph.engine.landing import land
+from labkit.graph.engine.programs import Interrupted
+from labkit.graph.engine.step import Turn, ends_well, routed
+from labkit.graph.records import Run, Step
+from labkit.graph.spec.rules import END
+from labkit.graph.spec.topology import Topology
+from labkit.graph.spec.words import FanIn, Outcome, Role
 from labkit.i18n import _
 
-FILE = "checkpoints.sqlite"
+
+def advance(execution: Execution) -> None:
+    """Run from the last stored step to the end. A human node raises `Waiting`, a broken one an error."""
+    run, topology = execution.run, execution.topology
+    at, targets = _standing(run, run.steps)
+    while targets and (name := targets[0]) != END:
+        if name in topology.members:
+            name = topology.fan_in_of[name]
+            FanOut(execution, name).run(targets, at)
+            at = replace(at, tick=at.tick + 1)
+        merges = run.workflow.nodes[name].role == Role.MERGE
+        execution.record(step := land(execution, name, at) if merges else Turn(execution, name, at).take())
+        at, targets = at.after(step), step.targets
 
 
-class Flow(TypedDict):
-    """Positions, as JSON: the main line's, and each subtask's."""
+def uncapped(run: Run) -> tuple[list[Step], list[Step]]:
+    """The last steps of a run that the cap on rounds stopped, and what they become under today's cap."""
+    topology, last = Topology(run.workflow), run.steps[-1]
+    # A subtask that meets the cap fails its fan-in, and the run ends there.
+    parts = [step for step in run.steps if step.subtask and step.tick == last.tick - 1]
+    capped = [step for step in parts if step.capped] or [last] * last.capped
+    if not capped or any(step.round >= run.workflow.max_rounds for step in capped):
+        return [], []
+    at = _standing(run, run.steps[:-1])[0]
+    freed = [routed(topology, step, _in_subtask(at, step.subtask, parts)[0]) for step in capped]
+    return [*capped, last], freed
 
-    main: str
-    subtasks: Annotated[dict[str, str], operator.or_]
+
+def _standing(run: Run, steps: Sequence[Step]) -> tuple[Position, Sequence[str]]:
+    """Where the main line stands after these steps, and what comes next."""
+    at = Position(run.workflow.state, run.base, run.base)
+    targets: Sequence[str] = [run.workflow.start]
+    for step in steps:
+        if not step.subtask:
+            at, targets = at.after(step), step.targets
+    return at, targets
 
 
-def advance(execution: Execution) -> str | None:
-    """Run until the end, or until a human is needed: then the hint for them is returned."""
-    # With its work on another thread, this one is free to take Ctrl+C or a notebook's Stop and pass it on.
-    with ThreadPoolExecutor(1) as thread:
-        work = thread.submit(_invoke, execution)
+def _in_subtask(at: Position, subtask: str, steps: Sequence[Step]) -> tuple[Position, Sequence[str]]:
+    """The same for one subtask of a fan-out that began at `at`."""
+    at = replace(at, subtask=subtask)
+    targets: Sequence[str] = [subtask]
+    for step in steps:
+        if step.subtask == subtask:
+            at, targets = at.after(step), step.targets
+    return at, targets
+
+
+class FanOut:
+    """Subtasks on their way to one fan-in. Each turn has a thread, and this one stores what they did."""
+
+    def __init__(self, execution: Execution, fan_in: str) -> None:
+        self._execution, self._fan_in = execution, fan_in
+        self._racing = execution.run.workflow.nodes[fan_in].fan_in == FanIn.ANY
+        self._running: dict[Future[Step], Turn] = {}
+        self._broken: list[tuple[Turn, LabkitError]] = []
+        self._won = False
+
+    def run(self, subtasks: Sequence[str], at: Position) -> None:
+        """Take every subtask to its end, or until one wins the race."""
+        stored = self._execution.steps_at(at.tick)
+        self._won = self._racing and any(ends_well(step, self._fan_in) for step in stored)
+        with ThreadPoolExecutor(len(subtasks)) as self._threads:
+            try:
+                for subtask in subtasks:
+                    self._go_on(*_in_subtask(at, subtask, stored))
+                while self._running:
+                    done = wait(self._running, POLL, FIRST_COMPLETED).done
+                    for future in sorted(done, key=_ended):
+                        self._finish(self._running.pop(future), future)
+            finally:
+                self._cancel()
+        for turn, error in self._broken:
+            if not self._won:
+                raise error
+            self._execution.record(_lost(turn))
+
+    def _go_on(self, at: Position, targets: Sequence[str]) -> None:
+        if targets and targets[0] != self._fan_in:
+            turn = Turn(self._execution, targets[0], at)
+            if self._won:
+                self._execution.record(_lost(turn))
+            else:
+                self._running[self._threads.submit(turn.take)] = turn
+
+    def _finish(self, turn: Turn, future: Future[Step]) -> None:
         try:
-            while not wait([work], timeout=0.2).done:  # on Windows, an endless wait cannot be interrupted
-                pass
-        except BaseException:
-            execution.cancel(for_good=True)
-            raise
-    return work.result()
+            step = _lost(turn, future.result()) if self._won else future.result()
+        except (Cancelled, LabkitError) as error:
+            if self._won:
+                step = _lost(turn)
+            elif isinstance(error, LabkitError) and (isinstance(error, Interrupted) or not self._racing):
+                self._broken.append((turn, error))  # the others finish first, so only this one is tried again
+                return
+            else:
+                step = turn.given_up(Outcome.ERROR, str(error))
+        self._execution.record(step)
+        if self._racing and ends_well(step, self._fan_in):
+            self._won = True
+            self._cancel()
+        self._go_on(turn.at.after(step), step.targets)
+
+    def _cancel(self) -> None:
+        for turn in self._running.values():
+            turn.context.cancelled.set()
 
 
-def _invoke(execution: Execution) -> str | None:
-    run = execution.run
-    config: RunnableConfig = {
-        "configurable": {"thread_id": run.token},
-        "recursion_limit": MAX_NODES * MAX_ROUNDS,  # the workflow's own cap on rounds comes first
-        "max_concurrency": MAX_BRANCHES + 1,  # the default queues subtasks behind a few threads
-    }
-    with _checkpointer(execution) as saver, _no_tracing():
-        graph = _build(execution).compile(checkpointer=saver)
-        first: Flow = {"main": _dump(Position(run.workflow.state, run.base)), "subtasks": {}}
-        # The journal stores each step, so a checkpoint is needed only where the run stops.
-        result = graph.invoke(None if saver.get_tuple(config) else first, config, durability="exit")
-        for pause in result.get("__interrupt__", ()):
-            return str(pause.value)
-        saver.delete_thread(run.token)
-    return None
+def _lost(turn: Turn, spent: Step | None = None) -> Step:
+    return turn.given_up(Outcome.CANCELLED, _("Another subtask finished first."), spent)
 
 
-def _build(execution: Execution) -> StateGraph[Flow]:
-    graph = StateGraph(Flow)
-    for name, node in execution.run.workflow.nodes.items():
-        # Deferred, or subtasks of uneven length would each set the fan-in off.
-        graph.add_node(
-            _key(name), partial(_visit, execution, name), defer=bool(node.fan_in), input_schema=Flow
-        )
-    return graph.add_edge(START, _key(execution.run.workflow.start))
-
-
-def _visit(execution: Execution, name: str, state: Flow) -> Command[Any]:
-    topology = execution.topology
-    subtask = topology.subtask_of.get(name)
-    at = Position(**json.loads(state["subtasks"][subtask] if subtask else state["main"]))
-    try:
-        step = take_turn(execution, name, at)
-    except Waiting as hint:
-        interrupt(str(hint))  # never resumed with a value: the node is run again, and reads state.md itself
-        raise
-    after = replace(at, fields=at.fields | step.wrote, commit=step.commit, round=at.round + step.rollback)
-    targets = [_key(target) for target in step.targets if target in topology.workflow.nodes]
-    if subtask:
-        update = {"subtasks": {subtask: _dump(replace(after, hop=at.hop + 1))}}
-        return Command(update=update, goto=targets or _key(topology.fan_in_of[subtask]))
-    started = {
-        head: _dump(replace(after, tick=at.tick + 1)) for head in step.targets if head in topology.members
-    }
-    main = _dump(replace(after, tick=at.tick + 1 + bool(started)))
-    return Command(
-        update={"main": main, "subtasks": started} if started else {"main": main}, goto=targets or END
-    )
-
-
-@contextmanager
-def _checkpointer(execution: Execution) -> Iterator[SqliteSaver]:
-    path = execution.repo.store / FILE
-    try:
-        with closing(sqlite3.connect(path, check_same_thread=False)) as connection:
-            yield SqliteSaver(connection)
-    except sqlite3.DatabaseError as error:
-        raise BadInput(_("`{file}` cannot be used: {cause}.", file=path, cause=error)) from error
-
-
-@contextmanager
-def _no_tracing() -> Iterator[None]:
-    """With tracing on, LangGraph uploads the state. With these two old switches set, it refuses to run."""
-    old = {
-        name: os.environ.pop(name)
-        for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER")
-        if name in os.environ
-    }
-    try:
-        with langsmith.tracing_context(enabled=False):
-            yield
-    finally:
-        os.environ.update(old)
-
-
-def _key(name: str) -> str:
-    return f"node {name}"  # LangGraph keeps some names, such as __start__, for itself
-
-
-def _dump(position: Position) -> str:
-    return json.dumps(vars(position))
+def _ended(future: Future[Step]) -> float:
+    return 0 if future.exception() else future.result().ended.timestamp()

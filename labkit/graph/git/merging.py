@@ -1,60 +1,56 @@
-"""The two merges: subtasks into the work, and the work into the student's branch."""
+"""Merges. Each is made in a worktree, so that a conflict never reaches the user's files."""
 
 from collections.abc import Sequence
 
-from labkit.errors import LabkitError
-from labkit.graph.engine.context import Context, Reply, saying
-from labkit.graph.git.repository import Repository
-from labkit.graph.git.worktrees import MergeConflict, Worktrees
-from labkit.graph.records import Step
-from labkit.graph.spec.words import (
-    GOOD,
-    FanIn,
-)
+from labkit.graph.git.repository import GitError, paths
+from labkit.graph.git.worktrees import Worktree, Worktrees
 from labkit.i18n import _
 
+# Each spelled out, since the user's settings could squash a merge, or choose a strategy that drops one side.
+_MERGE = ("merge", "--quiet", "--no-ff", "--no-squash", "--no-edit", "--strategy=recursive")
 
-def succeeded(step: Step, fan_in: str) -> bool:
-    return step.outcome in GOOD and list(step.targets) == [fan_in]
+
+class MergeConflict(Exception):
+    """Two lines of work do not go together. The text says where."""
 
 
-def fan_in(context: Context, steps: Sequence[Step], trees: Worktrees) -> tuple[Reply, str]:
-    """The reply, and the commit to go on from. Only the outcome `merged` takes any subtask's files."""
-    node, base = context.node, context.commit
-    last = {step.subtask: step for step in steps}
-    good = [name for name, step in last.items() if succeeded(step, node.name)]
-    passed = len(good) == len(last) or (node.fan_in == FanIn.ANY and bool(good))
-    writes = {
-        field: value
-        for step in steps
-        if step.subtask in good or not passed
-        for field, value in step.wrote.items()
-    }
-    writes["subtasks"] = {name: step.outcome for name, step in last.items()}
-    if not passed:
-        failed = [
-            f"`{step.node}`: {step.outcome}. {step.why}" for name, step in last.items() if name not in good
-        ]
-        return saying(node, "failed", "\n".join(failed), **writes), base
+def combine(trees: Worktrees, base: str, commits: Sequence[str], message: str) -> str:
+    """One commit with the work of all `commits`, each of which builds on `base`."""
+    if len(commits) <= 1:
+        return commits[0] if commits else base
+    tree = trees.open("", base)
+    for commit in commits:
+        _attempt(tree, *_MERGE, "--commit", "-m", message, commit)
+    return tree.keep(tree.git("rev-parse", "HEAD"))
+
+
+def onto(trees: Worktrees, tip: str, base: str, work: str, message: str) -> str:
+    """A commit that follows `tip`, and adds to it the change from `base` to `work` and nothing else."""
+    repo, tree = trees.repo, trees.open("", tip)
+    if not (repo.holds(tip, base) and repo.holds(work, base)):
+        # History was rewritten. A merge would bring the dropped commits back, so only the change is carried.
+        change = tree.git("commit-tree", repo.tree(work), "-p", base, "-m", message)
+        _attempt(tree, "cherry-pick", "--no-commit", "--strategy=recursive", change)
+        expected, merged = tree.git("write-tree"), tree.save(message)
+    else:
+        expected = repo.tree(work)
+        if tip != base:
+            _attempt(tree, *_MERGE, "--no-commit", work)
+            expected = tree.git("write-tree")
+            tree.git("reset", "--quiet", "--hard")
+        _attempt(tree, *_MERGE, "--commit", "-m", message, work)
+        merged = tree.keep(tree.git("rev-parse", "HEAD"))
+    if repo.tree(merged) != expected:
+        files = ", ".join(repo.changes(expected, merged))
+        raise MergeConflict(_("A hook changed `{files}` during the merge, after verification.", files=files))
+    return merged
+
+
+def _attempt(tree: Worktree, *command: str) -> None:
     try:
-        commits = [last[name].commit for name in good if last[name].commit != base]
-        merged = trees.merge(base, commits, f"Fan in: {', '.join(good)}") if commits else base
-    except MergeConflict as conflict:
-        return saying(node, "conflict", _conflict(conflict), **writes), base
-    return saying(node, "merged", "", **writes), merged
-
-
-def merge(context: Context, repo: Repository, branch: str, trees: Worktrees) -> tuple[Reply, str]:
-    """The merge is made in a worktree. The student's checkout only fast-forwards to it."""
-    try:
-        merged = trees.merge(repo.tip(branch), [context.commit], f"Merge the workflow's work into {branch}")
-    except MergeConflict as conflict:
-        return saying(context.node, "conflict", _conflict(conflict)), context.commit
-    if repo.branch() != branch:
-        raise LabkitError(_("The checkout has left `{branch}`. Switch back to it.", branch=branch))
-    repo.fast_forward(merged)
-    return saying(context.node, "merged", ""), merged
-
-
-def _conflict(conflict: MergeConflict) -> str:
-    return _("Both sides changed the same lines of `{files}`.", files=", ".join(conflict.args))
+        tree.git(*command)
+    except GitError:
+        if files := dict.fromkeys(entry.partition("\t")[2] for entry in paths(tree.folder, "ls-files", "-u")):
+            message = _("Both sides changed the same lines of `{files}`.", files=", ".join(files))
+            raise MergeConflict(message) from None
+        raise

@@ -2,105 +2,160 @@
 
 import secrets
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+import tempfile
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from labkit.errors import LabkitError
+from labkit.graph.git import supplies
+from labkit.graph.git.isolation import Isolation
 from labkit.graph.git.repository import GitError, Repository, git
 from labkit.i18n import _
 
-FOLDER = ".labkit"  # not under .git, where agent programs refuse to write
+COMMIT_TRIES = 4  # hooks that mend files may each ask for another
 
 
-class MergeConflict(Exception):
-    """A merge stopped on the files in `args`."""
+class Worktree:
+    """One folder. It lies outside the checkout, where tools would find the checkout's configuration."""
+
+    def __init__(self, repo: Repository, token: str) -> None:
+        parent = Path(tempfile.gettempdir()).resolve()
+        parent = repo.root.parent if parent.is_relative_to(repo.root) else parent
+        self._directory = tempfile.TemporaryDirectory("", f"{token}-", parent, ignore_cleanup_errors=True)
+        self.repo, self.folder, self._token = repo, Path(self._directory.name), token
+        self.copied: set[str] = set()
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        return Isolation(self.repo, self.folder).variables()
+
+    def git(self, *args: str | Path, where: Path | None = None, **options: Any) -> str:
+        """Run git here, with the checkout's hooks: a relative `core.hooksPath` would lose them."""
+        settings = {"core.hooksPath": self.repo.hooks, "core.sparseCheckout": "false"}
+        return git(where or self.folder, *args, settings=settings, env=self._variables, **options)
+
+    def status(self) -> tuple[str, dict[str, str]]:
+        """HEAD, and each path that differs from it: `?` marks a new file, `S` a submodule, `N` any other."""
+        options = ("--porcelain=v2", "--branch", "-uall", "--no-renames", "--ignore-submodules=untracked")
+        first, *entries = self.git("status", "-z", *options).rstrip("\0").split("\0")
+        changed = [entry.split(" ", 8) for entry in entries if entry[0] not in "#?"]
+        new = {entry[2:]: "?" for entry in entries if entry[0] == "?"}
+        return first.split()[-1], {fields[-1]: fields[2][0] for fields in changed} | new
+
+    def save(self, message: str) -> str:
+        """Commit whatever changed, under the user's own hooks and identity, and return the commit."""
+        refusal, staged = None, ""
+        for _try in range(COMMIT_TRIES):
+            head, marks = self.status()
+            if marks.keys() <= self.copied:
+                return self.keep(head)
+            before, staged = staged, self._stage(marks)
+            if refusal and staged == before:
+                break
+            try:
+                self.git("commit", "--quiet", "--allow-empty", "--message", message)
+                refusal = None
+            except GitError as error:
+                refusal = error
+        branch = f"{self._token}-uncommitted-{secrets.token_hex(2)}"
+        work = self.git("commit-tree", staged, "-p", "HEAD", "-m", message)
+        self.git("update-ref", f"refs/heads/{branch}", work)
+        cause = refusal or _("A hook changes the files at every commit.")
+        raise LabkitError(f"{cause}\n" + _("Its work is kept on the branch `{branch}`.", branch=branch))
+
+    def _stage(self, marks: dict[str, str]) -> str:
+        """Put every change in the index, and return the tree that it then holds."""
+        for name, mark in marks.items():
+            if mark == "S":
+                message = _("It changed the submodule `{name}`, whose files this repository cannot commit.")
+                raise LabkitError(message.format(name=name))
+            if name.endswith("/"):  # a repository that the node made: git would commit a pointer, and no file
+                for inner in list((self.folder / name).rglob(".git")):
+                    with tempfile.TemporaryDirectory(dir=self.folder.parent) as rubbish:
+                        inner.rename(Path(rubbish, "git"))  # this removal copes with read-only files
+        self.git("add", "--all")
+        if exposed := marks.keys() & self.copied:  # the node has changed .gitignore
+            names = "\0".join(f":(literal){name}" for name in exposed).encode(errors="surrogateescape")
+            self.git("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", input=names)
+        return self.git("write-tree")
+
+    def keep(self, commit: str) -> str:
+        """Hold a commit against git's garbage collection once the worktree is gone, and return it."""
+        self.git("update-ref", f"refs/labkit/{self.folder.name}", commit)
+        return commit
+
+    def expect_unchanged(self, commit: str, *, litter: bool) -> None:
+        """Refuse any change. With `litter`, new files such as a test runner's caches are allowed."""
+        head, marks = self.status()
+        if head != commit or any(
+            not (litter and mark == "?") for name, mark in marks.items() if name not in self.copied
+        ):
+            raise LabkitError(_("It changed files, and only a node with `edits = true` may."))
+
+    def remove(self) -> None:
+        self._directory.cleanup()
+        shutil.rmtree(self.repo.common / "worktrees" / self.folder.name, ignore_errors=True)
 
 
 class Worktrees:
     """One for the main line and one for each subtask, made on first use. `token` marks them as one run's."""
 
-    def __init__(self, repo: Repository, token: str) -> None:
-        self._repo, self._token = repo, token
-        self._folders: dict[str, Path] = {}
-        self._at: dict[Path, str] = {}  # the commit of each worktree that is known to be clean
+    def __init__(self, repo: Repository, token: str, copy: Sequence[str] = ()) -> None:
+        self.repo, self._token, self._patterns = repo, token, copy
+        self._in_use: dict[str, Worktree] = {}
+        self._made: list[Worktree] = []
         self.lock = RLock()  # concurrent `git worktree add` calls trip over each other's files
 
-    def open(self, subtask: str, commit: str) -> Path:
-        """A folder with exactly `commit` in it."""
-        if (folder := self._folders.get(subtask)) is None:
-            folder = self._repo.root / FOLDER / f"{self._token}-{secrets.token_hex(3)}"
-            with self.lock:
-                self._repo.ignore(FOLDER)
-                git(self._repo.root, "worktree", "add", "--quiet", "--detach", folder, commit)
-            self._folders[subtask] = folder
-        elif self._at.pop(folder, "") != commit:
-            git(folder, "checkout", "--quiet", "--force", "--detach", commit)
-            git(folder, "clean", "-ffdxq")
-        return folder
+    @cached_property
+    def _to_copy(self) -> list[str]:
+        return supplies.ignored(self.repo.root, self._patterns)
+
+    def open(self, subtask: str, commit: str, *, new: bool = False) -> Worktree:
+        """A worktree with `commit` in it. A `new` one holds nothing that git's own clean-up could miss."""
+        with self.lock:
+            tree = self._in_use.pop(subtask, None)
+            if tree and (new or (tree.folder / ".gitmodules").exists()):
+                tree.remove()
+                tree = None
+            if tree:
+                tree.git("clean", "-ffdxq")
+                tree.git("checkout", "--quiet", "--force", "--detach", commit)
+            else:
+                self._made.append(tree := Worktree(self.repo, self._token))
+                tree.git("worktree", "add", "--quiet", "--detach", tree.folder, commit, where=self.repo.root)
+            supplies.add_submodules(self.repo.root, tree.folder)
+            tree.copied = set(supplies.copy(self.repo.root, tree.folder, self._to_copy))
+            self._in_use[subtask] = tree
+            return tree
 
     def abandon(self, subtask: str) -> None:
-        """A Python function cannot be killed, so the folder of one that was stopped is not used again."""
-        self._folders.pop(subtask, None)
-
-    def commit(self, folder: Path, message: str) -> str:
-        """Commit whatever changed, under the repository's own hooks and identity."""
-        head, marks = _status(folder)
-        if marks - {"!"}:
-            git(folder, "add", "--all")
-            git(folder, "commit", "--quiet", "--allow-empty", "--message", message)
-            head = self._keep(folder)
-        if "!" not in marks:
-            self._at[folder] = head
-        return head
-
-    def expect_unchanged(self, folder: Path, commit: str, *, litter: bool) -> None:
-        """With `litter`, new files such as a test runner's caches are allowed, and dropped."""
-        head, marks = _status(folder)
-        if head != commit or marks - set("!?" if litter else "!"):
-            raise LabkitError(_("It changed files, and only a node with `edits = true` may."))
-        if not marks:
-            self._at[folder] = commit
-
-    def merge(self, base: str, commits: Iterable[str], message: str) -> str:
-        """Merge in the main line's worktree, so that a conflict never reaches the student's files."""
-        folder = self.open("", base)
-        for commit in commits:
-            try:
-                git(folder, "merge", "--quiet", "--no-ff", "--commit", "--no-edit", "-m", message, commit)
-            except GitError:
-                if files := git(folder, "diff", "--name-only", "--diff-filter=U"):
-                    raise MergeConflict(*files.split("\n")) from None
-                raise
-        self._at[folder] = head = self._keep(folder)
-        return head
+        """Use a subtask's folder no more: a Python function that was stopped may still be writing there."""
+        with self.lock:
+            self._in_use.pop(subtask, None)
 
     def remove(self) -> None:
-        """Also those that a killed run left half made, which `git worktree remove` refuses.
-
-        `git worktree prune` is no use: it would forget the student's worktrees on an unplugged drive.
-        """
         with self.lock:
-            for parent in (self._repo.root / FOLDER, self._repo.common / "worktrees"):
-                for folder in parent.glob(f"{self._token}-*"):
-                    shutil.rmtree(folder, ignore_errors=True)
-            with suppress(OSError):
-                (self._repo.root / FOLDER).rmdir()
+            for tree in self._made:
+                tree.remove()
 
-    def _keep(self, folder: Path) -> str:
-        """A ref holds the commit against git's garbage collection once the worktree is gone."""
-        head = git(folder, "rev-parse", "HEAD")
-        git(folder, "update-ref", f"refs/labkit/{folder.name}", head)
-        return head
+
+def remove_leftovers(repo: Repository, tokens: Collection[str]) -> None:
+    """Remove the worktrees of killed runs, also half made ones, which `git worktree remove` refuses.
+
+    `git worktree prune` is no use: it would forget the student's worktrees on an unplugged drive.
+    """
+    for admin in repo.common.glob("worktrees/labkit-*"):
+        if admin.name.rpartition("-")[0] in tokens:
+            for pointer in admin.glob("gitdir"):
+                folder = (admin / pointer.read_text(encoding="utf-8").rstrip("\n")).parent
+                if folder.name == admin.name:
+                    shutil.rmtree(folder, ignore_errors=True)
+            shutil.rmtree(admin, ignore_errors=True)
 
 
 def new_token() -> str:
+    """A name for a run."""
     return f"labkit-{secrets.token_hex(4)}"
-
-
-def _status(folder: Path) -> tuple[str, set[str]]:
-    """HEAD, and git's mark for each kind of difference from it: `?` is a new file, `!` an ignored one."""
-    options = ("--porcelain=v2", "--branch", "--untracked-files=normal", "--ignored=matching")
-    lines = git(folder, "status", *options).split("\n")
-    return lines[0].split()[-1], {line[0] for line in lines} - {"#"}

@@ -10,12 +10,7 @@ from labkit.graph.spec.guarantees import APPROVED, VERIFIED, guarantees, unoppos
 from labkit.graph.spec.node import node_place
 from labkit.graph.spec.rules import END, Rule
 from labkit.graph.spec.topology import Topology
-from labkit.graph.spec.words import (
-    FanIn,
-    Fault,
-    Kind,
-    Role,
-)
+from labkit.graph.spec.words import FanIn, Fault, Kind, Role
 from labkit.graph.spec.workflow import Workflow, no_rule, overlap
 from labkit.i18n import _
 from labkit.walk import reach

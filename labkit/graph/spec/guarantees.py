@@ -4,13 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from labkit.graph.spec.node import Node
 from labkit.graph.spec.topology import Topology
-from labkit.graph.spec.words import (
-    GOOD,
-    FanIn,
-    Kind,
-    Outcome,
-    Role,
-)
+from labkit.graph.spec.words import GOOD, FanIn, Kind, Outcome, Role
 
 VERIFIED, APPROVED = "→ verified", "→ approved"  # no field can have these names
 GATES = frozenset({VERIFIED, APPROVED})

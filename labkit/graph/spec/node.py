@@ -7,15 +7,7 @@ from typing import Any
 
 from labkit.errors import BadInput, not_one_of
 from labkit.graph.spec.rules import END, NAME, OUTCOME
-from labkit.graph.spec.words import (
-    AgentProgram,
-    FanIn,
-    Keyword,
-    Kind,
-    OnTimeout,
-    Outcome,
-    Role,
-)
+from labkit.graph.spec.words import AgentProgram, FanIn, Keyword, Kind, OnTimeout, Outcome, Role
 from labkit.i18n import _
 from labkit.text import fold
 

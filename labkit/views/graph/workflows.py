@@ -37,7 +37,7 @@ class Diagram:
 @shows("labkit.graph.records", "Run")
 def run_view(run: Run) -> Page:
     colour = {"done": GREEN, "waiting": AMBER}.get(run.status, RED)
-    rows = [step.row() | {_("rule fired"): f"`{step.rule}`" if step.rule else ""} for step in run.steps]
+    rows = [step.row() | {_("rule fired"): f"`{step.rule}`" if step.rule else step.why} for step in run.steps]
     return Page(
         records(rows),
         paragraph(chip(run.status, colour)),

@@ -1,0 +1,88 @@
+"""Makes a node's Python import the worktree, where an editable install would lead it to the checkout.
+
+Python loads this by its name at start-up, since its folder is on the node's PYTHONPATH. It runs in the user's
+own Python, which may be old and has no labkit.
+"""
+
+# ruff: noqa: PTH110, PTH113, PTH118, PTH120, PTH206 (pathlib would slow the start of every program)
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from typing import Any
+
+_INSTALLED = {".git", "site-packages", "node_modules"}
+
+
+def moved(path: str, checkouts: list[str], worktree: str) -> str | None:
+    """The same place in the worktree. None for a path outside the checkout, or in an environment there."""
+    real = os.path.realpath(path)
+    for checkout in checkouts:
+        if os.path.normcase(real + os.sep).startswith(os.path.normcase(checkout + os.sep)):
+            parts = real[len(checkout) :].split(os.sep)[1:]
+            folders = [os.path.join(checkout, *parts[:end]) for end in range(1, len(parts) + 1)]
+            if _INSTALLED.intersection(parts) or any(map(_is_environment, folders)):
+                return None
+            return os.path.join(worktree, *parts)
+    return None
+
+
+def _is_environment(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, mark)) for mark in ("pyvenv.cfg", "conda-meta"))
+
+
+class Redirect:
+    """An import finder that asks the others, and swaps what they find in the checkout for the worktree's."""
+
+    def __init__(self, checkouts: list[str], worktree: str, verifying: bool) -> None:
+        self.checkouts, self.worktree, self.verifying = checkouts, worktree, verifying
+
+    def moved(self, path: str) -> str | None:
+        return moved(path, self.checkouts, self.worktree)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        finders = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
+        later = [finder for finder in finders if sys.meta_path.index(finder) > sys.meta_path.index(self)]
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
+        if spec and spec.has_location and spec.origin:
+            return self._in_worktree(name, spec, spec.origin)
+        folders = list(spec.submodule_search_locations or ()) if spec else []
+        if spec and any(map(self.moved, folders)):  # a namespace package
+            spec.submodule_search_locations = [self.moved(folder) or folder for folder in folders]
+        return spec
+
+    def _in_worktree(self, name: str, spec: ModuleSpec, origin: str) -> ModuleSpec | None:
+        file = self.moved(origin)
+        if file and os.path.exists(file):
+            from importlib.util import spec_from_file_location
+
+            return spec_from_file_location(name, file)
+        # A maker's script in the checkout may have uncommitted modules of its own beside it.
+        beside_script = os.path.isfile(sys.argv[0]) and origin.startswith(sys.path[0] + os.sep)
+        if file and (self.verifying or not beside_script):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return spec
+
+
+def _install() -> None:
+    checkouts, worktree = os.environ["LABKIT_CHECKOUT"].split("\n"), os.environ["LABKIT_WORKTREE"]
+    redirect = Redirect(checkouts, worktree, bool(os.environ.get("LABKIT_VERIFYING")))
+    sys.path.remove(os.path.dirname(__file__))
+    for index, folder in enumerate(sys.path):
+        there = redirect.moved(folder)
+        if there and os.path.exists(there):
+            sys.path[index] = there
+    sys.meta_path.insert(0, redirect)
+    ours = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)  # the user's own sitecustomize, which this one has hidden
+    except ModuleNotFoundError:
+        sys.modules[__name__] = ours
+
+
+if __name__ == "sitecustomize" and "LABKIT_WORKTREE" in os.environ:
+    _install()

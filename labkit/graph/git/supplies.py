@@ -1,0 +1,92 @@
+"""What a worktree needs and no commit holds: submodules, and the ignored files that a workflow names."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+from labkit.errors import LabkitError
+from labkit.graph.git.repository import git, paths
+from labkit.i18n import _
+
+_MODULE = re.compile(r"(?:No module named|cannot import name|Cannot find (?:module|package)) '?([@\w./-]+)")
+_FILE = re.compile(r"""['"`]([^'"`\n]{1,200})['"`]|([\w.-]*[./\\][\w./\\-]*\w)""")
+
+
+def submodules(folder: Path) -> dict[str, str]:
+    """The repositories that the index names in place of files, each with its commit."""
+    entries = (entry.partition("\t") for entry in paths(folder, "ls-files", "--stage"))
+    return {name: about.split()[1] for about, _tab, name in entries if about.startswith("160000")}
+
+
+def add_submodules(root: Path, folder: Path) -> None:
+    """Fill in a worktree's submodules from the checkout's own, so that no network is needed."""
+    for name, commit in submodules(folder).items() if (folder / ".gitmodules").exists() else ():
+        if (root / name / ".git").exists():
+            options = ("--quiet", "--shared", "--no-checkout", "--template=")
+            git(folder, "clone", *options, "--", root / name, folder / name)
+            git(folder / name, "checkout", "--quiet", "--detach", commit)
+            add_submodules(root / name, folder / name)
+
+
+def ignored(root: Path, patterns: Sequence[str]) -> list[str]:
+    """The checkout's ignored files that the patterns match. Each pattern must match one."""
+    found = []
+    for pattern in patterns:
+        if not (
+            names := paths(root, "ls-files", "--others", "--ignored", "--exclude-standard", "--", pattern)
+        ):
+            message = _(
+                "Your checkout has no ignored file like `{pattern}`. Make it, or add it to `.gitignore`."
+            )
+            raise LabkitError(message.format(pattern=pattern), "`copy`")
+        found += names
+    return found
+
+
+def copy(root: Path, folder: Path, names: Sequence[str]) -> list[str]:
+    """Copy files into a worktree, and return those that its commit did not already hold."""
+    copied = [name for name in dict.fromkeys(names) if not (folder / name).exists()]
+    for name in copied:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if (root / name).is_dir() and not (root / name).is_symlink():  # git lists a nested repository whole
+            shutil.copytree(root / name, folder / name, symlinks=True)
+        else:
+            shutil.copy2(root / name, folder / name, follow_symlinks=False)
+    return copied
+
+
+def not_held(root: Path, *options: str) -> list[str]:
+    """The checkout's files and whole folders that git does not hold, less Python's bytecode."""
+    names = paths(root, "ls-files", "--others", "--directory", "--no-empty-directory", *options)
+    return [name.rstrip("/") for name in names if "__pycache__" not in name]
+
+
+def advice(root: Path, folder: Path, printed: str) -> str:
+    """How to supply what a failed program asked for and the worktree lacks. Empty if it lacks nothing."""
+    printed = printed.replace(str(folder), ".")
+    files = {PurePath(quoted or bare) for quoted, bare in _FILE.findall(printed)}
+    files = {file for file in files if not file.is_absolute() and file.parts}
+    modules = {part for module in _MODULE.findall(printed) for part in re.split(r"[./]", module) if part}
+
+    def asked_for(name: str) -> bool:
+        place = PurePath(name)
+        below = (file for module in modules for file in (module, f"{module}.py"))
+        return (
+            place.name.partition(".")[0] in modules
+            or any(
+                file.is_relative_to(place) or place.parts[-len(file.parts) :] == file.parts for file in files
+            )
+            or any((root / name / file).exists() for file in below)
+        )
+
+    if absent := [name for name in not_held(root) if not (folder / name).exists() and asked_for(name)]:
+        message = _(
+            "`{files}` is in your checkout but in no commit, so a worktree lacks it. Commit it. If git "
+            'ignores it, put `copy = ["{files}"]` at the top of the workflow, or a `setup` that makes it.'
+        )
+        return message.format(files=absent[0])
+    if empty := [name for name in submodules(folder) if not any((folder / name).iterdir())]:
+        message = _("The submodule `{name}` is empty in your checkout. Run `git submodule update --init`.")
+        return message.format(name=empty[0]) if PurePath(empty[0]).name in printed else ""
+    return ""

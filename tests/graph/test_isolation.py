@@ -1,0 +1,285 @@
+"""Tests see what the commit holds, and never the checkout. A node never writes there."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+from labkit import graph
+from labkit.graph import Node, Workflow
+
+SHELL = shutil.which("sh")
+TEST = "import unittest, shop\nclass T(unittest.TestCase):\n def test(self): assert shop.DAYS == 14\n"
+FINDER = """
+import sys
+from importlib.util import spec_from_file_location
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        return spec_from_file_location(name, {file!a}) if name == "shop" else None
+sys.meta_path.append(Finder)
+"""
+
+
+def flow(make, tests, **settings):
+    maker = {"function": make} if callable(make) else {"command": make}
+    nodes = [
+        Node("make", "agent", edits=True, **maker),
+        Node("verify", tests=tests, writes=["log"]),
+        Node("merge"),
+    ]
+    rules = "make → verify\nif verify passed → merge\nif verify failed → end\nmerge → end"
+    return Workflow(nodes, rules, **settings)
+
+
+def writes(name, text):
+    def make(context):
+        (context.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (context.folder / name).write_text(text)
+
+    return make
+
+
+def python(code):
+    return ["{python}", "-c", code]
+
+
+BREAKS, MENDS = (writes("src/shop/__init__.py", text) for text in ("DAYS = 999", "DAYS = 7 * 2"))
+
+
+@pytest.fixture
+def shop(repo):
+    repo.commit("src/shop/__init__.py", "DAYS = 14")
+    repo.commit("test_shop.py", TEST)
+    repo.commit(".gitignore", ".venv\nbuild\n_version.py\n__pycache__\n")
+    return repo
+
+
+@pytest.fixture(params=["pth", "finder", "symlink", "link tree", "PYTHONPATH", "alias"])
+def installed(request, shop, monkeypatch, tmp_path):
+    """The Python of an environment in the checkout, with `shop` installed in each installer's way."""
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    venv.create(shop / ".venv", symlinks=os.name != "nt")
+    [site], source = shop.root.glob(".venv/**/site-packages"), shop / "src"
+    if request.param in ("symlink", "link tree", "alias") and os.name == "nt":
+        pytest.skip("it needs symbolic links")
+    if request.param == "pth":
+        (site / "shop.pth").write_text(f"import sys; sys.path.append({str(source)!a})")
+    elif request.param == "finder":
+        (site / "_finder.py").write_text(FINDER.format(file=str(source / "shop/__init__.py")))
+        (site / "shop.pth").write_text("import _finder")
+    elif request.param == "symlink":
+        (site / "shop").symlink_to(source / "shop")
+    elif request.param == "link tree":
+        (shop / "build/shop").mkdir(parents=True)
+        (shop / "build/shop/__init__.py").symlink_to(source / "shop/__init__.py")
+        (site / "shop.pth").write_text(f"import sys; sys.path.append({str(shop / 'build')!a})")
+    elif request.param == "alias":
+        (tmp_path / "alias").symlink_to(shop.root)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "alias/src"))
+    else:
+        monkeypatch.setenv("PYTHONPATH", str(source))
+    return ".venv/Scripts/python.exe" if os.name == "nt" else ".venv/bin/python"
+
+
+def test_an_editable_install_leads_to_the_worktree(shop, installed):
+    def removes(context):
+        shutil.rmtree(context.folder / "src")
+
+    for make, status in [(BREAKS, "stopped"), (removes, "stopped"), (MENDS, "done")]:
+        run = graph.run(shop, flow(make, [installed, "-m", "unittest"]), again=True)
+        assert run.status == status, run.note
+    assert shop.read("src/shop/__init__.py") == "DAYS = 7 * 2"
+
+
+def test_a_node_does_not_write_through_an_editable_install(shop, installed):
+    make = [installed, "-c", "import shop; open(shop.__file__, 'w').write('DAYS = 999')"]
+    run = graph.run(shop, flow(make, [installed, "-m", "unittest"]))
+    assert run.status == "stopped" and shop.git("status", "--short") == ""
+    assert shop.git("show", f"{run.commit}:src/shop/__init__.py") == "DAYS = 999"
+
+
+@pytest.mark.parametrize("installed", ["pth"], indirect=True)
+@pytest.mark.parametrize("way", ["-I", "wrapper"])
+def test_tests_that_shed_the_guard_give_no_verdict(shop, installed, way):
+    tests = [installed, "-I", "-m", "unittest", "discover"]
+    if way == "wrapper":
+        tests = [SHELL or pytest.skip("no sh"), "-c", f'PYTHONPATH=. "{{repo}}/{installed}" -m unittest']
+    run = graph.run(shop, flow(BREAKS, tests))
+    assert run.status == "failed" and "imported `src/shop/__init__.py` from your checkout" in run.note
+    assert run.steps == []
+    assert graph.run(shop, flow(BREAKS, [installed, "-m", "unittest"])).status == "stopped"
+
+
+def test_the_users_own_sitecustomize_still_runs(repo, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("MINE = True")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert graph.run(repo, flow(MENDS, python("from sitecustomize import MINE"))).status == "done"
+
+
+def test_a_makers_script_keeps_its_uncommitted_modules_and_a_verifiers_does_not(repo):
+    repo.write("helper.py", "")
+    repo.write("script.py", "import helper")
+    script = ["{python}", "{repo}/script.py"]
+    assert graph.run(repo, flow(script, python("pass"))).status == "done"
+    assert "`helper.py` is in your checkout but in no commit" in graph.run(repo, flow(script, script)).note
+
+
+@pytest.mark.parametrize(
+    "form", ["{}", "{}/data", "--root={}/data -q", "sqlite:///{}/db", "/usr" + os.pathsep + "{}"]
+)
+def test_a_variable_that_names_the_checkout_names_the_worktree(repo, monkeypatch, form):
+    monkeypatch.setenv("PLACE", form.format(repo.root))
+    monkeypatch.setenv("NEIGHBOUR", f"{repo.root}-2/data")
+    seen = []
+    look = Node("look", function=lambda c: seen.append((c.env, c.folder)))
+    graph.run(repo, Workflow([look], "look → end"))
+    [(env, folder)] = seen
+    assert Path(env["PLACE"]) == Path(form.format(folder)) and env["NEIGHBOUR"] == f"{repo.root}-2/data"
+
+
+@pytest.mark.parametrize("temporary_inside", [False, True])
+def test_uncommitted_configuration_is_in_no_parent_folder(shop, monkeypatch, temporary_inside):
+    if temporary_inside:
+        monkeypatch.setattr("tempfile.tempdir", str(shop / "src"))
+    shop.write("pytest.ini", "")
+    above = "import pathlib; assert not any((p / 'pytest.ini').exists() for p in pathlib.Path.cwd().parents)"
+    assert graph.run(shop, flow(MENDS, python(above))).status == "done"
+
+
+def hides_an_edit(context):
+    subprocess.run(["git", "update-index", "--skip-worktree", "notes.txt"], cwd=context.folder, check=True)
+    (context.folder / "notes.txt").write_text("hidden")
+
+
+@pytest.mark.parametrize(
+    ("make", "needs"),
+    [
+        (lambda context: (context.folder / "logs").mkdir(), "os.path.isdir('logs')"),
+        (writes("build/out", ""), "os.path.exists('build/out')"),
+        (hides_an_edit, "open('notes.txt').read() == 'hidden'"),
+    ],
+)
+def test_what_the_commit_lacks_is_not_there_for_the_tests(shop, make, needs):
+    assert graph.run(shop, flow(make, python(f"import os; assert {needs}"))).status == "stopped"
+
+
+def test_a_repository_that_a_node_makes_lands_as_files(repo):
+    def make(context):
+        subprocess.run(["git", "init", "-q", "lib"], cwd=context.folder, check=True)
+        (context.folder / "lib/a.py").write_text("code")
+
+    assert graph.run(repo, flow(make, python("open('lib/a.py')"))).status == "done"
+    assert repo.git("show", "main:lib/a.py") == "code"
+
+
+def test_a_sparse_checkout_hides_no_test(shop):
+    shop.git("sparse-checkout", "set", "elsewhere")
+    assert graph.run(shop, flow(writes("a", ""), python("open('src/shop/__init__.py')"))).status == "done"
+
+
+NEEDS_VERSION = python("import sys; sys.path.append('src'); import shop._version")
+
+
+@pytest.mark.parametrize("tests", [NEEDS_VERSION, python("open('src/shop/_version.py')")])
+def test_a_generated_file_is_missed_before_the_maker_works_and_can_be_copied(shop, tests):
+    shop.write("src/shop/_version.py", "V = 1")
+    run = graph.run(shop, flow(MENDS, tests))
+    assert (run.status, run.steps) == ("failed", []) and 'copy = ["src/shop/_version.py"]' in run.note
+    assert graph.run(shop, flow(MENDS, tests, copy=["src/shop/_version.py"])).status == "done"
+
+
+def test_a_copied_file_is_never_committed_and_a_makers_edit_of_it_is_not_tested(shop):
+    def make(context):
+        (context.folder / ".gitignore").write_text("")
+        (context.folder / "src/shop/_version.py").write_text("V = 2")
+
+    shop.write("src/shop/_version.py", "V = 1")
+    tests = python("assert open('src/shop/_version.py').read() == 'V = 1'")
+    assert graph.run(shop, flow(make, tests, copy=["*_version.py"])).status == "done"
+    assert "_version" not in shop.git("ls-tree", "-r", "main")
+
+
+def test_setup_makes_its_files_from_the_work_and_its_failure_is_the_works(shop):
+    setup = python("exec(open('src/shop/__init__.py').read()); open('_version.py', 'w').write(f'V = {DAYS}')")
+    tests = python("from _version import V; assert V == 14")
+    for make, said in [
+        (BREAKS, "AssertionError"),
+        (writes("src/shop/__init__.py", "("), "`setup`: Its program"),
+    ]:
+        run = graph.run(shop, flow(make, tests, setup=setup), again=True)
+        assert run.status == "stopped" and said in run.state["log"]
+    assert graph.run(shop, flow(MENDS, tests, setup=setup), again=True).status == "done"
+
+
+@pytest.mark.parametrize(
+    ("tests", "settings", "said"),
+    [
+        (["no-such-runner"], {}, "`no-such-runner` was not found"),
+        (["{python}", "-m", "no_such_runner"], {}, "has no module `no_such_runner`"),
+        (python("raise SystemExit(127)"), {}, "The tests cannot start"),
+        (python("pass"), {"copy": ["nothing"]}, "no ignored file like `nothing`"),
+        (python("pass"), {"setup": python("1 / 0")}, "ZeroDivisionError"),
+        (python("pass"), {"setup": python("open('made', 'w')")}, "`made` would be committed"),
+    ],
+)
+def test_what_is_bound_to_fail_is_found_before_the_maker_works(shop, tests, settings, said):
+    calls = []
+    run = graph.run(shop, flow(calls.append, tests, **settings))
+    assert (run.status, calls) == ("failed", []) and said in run.note
+
+
+def test_tests_that_wait_for_the_makers_module_are_no_obstacle(shop):
+    shop.write("build/lib/other.py", "")
+    assert graph.run(shop, flow(writes("wanted.py", ""), python("import wanted"))).status == "done"
+
+
+@pytest.mark.parametrize("setting", [("--unset", "user.email"), ("commit.gpgSign", "true")])
+def test_a_commit_that_cannot_be_made_is_found_before_the_maker_works(repo, setting):
+    calls = []
+    repo.git("config", *setting)
+    run = graph.run(repo, flow(calls.append, python("pass")))
+    assert (run.status, calls) == ("failed", []) and "git cannot commit here" in run.note
+
+
+@pytest.fixture
+def with_submodule(repo, tmp_path):
+    library = type(repo).made(tmp_path / "library")
+    repo.git("clone", library.root, "vendor/lib")
+    repo.write(".gitmodules", '[submodule "lib"]\npath = vendor/lib\nurl = ../library\n')
+    repo.git("add", ".")
+    repo.git("commit", "-m", "Add the library")
+    library.root.rename(tmp_path / "out of reach")
+    return repo
+
+
+def test_a_submodule_comes_from_the_checkout_at_its_committed_version(with_submodule):
+    with_submodule.write("vendor/lib/notes.txt", "uncommitted")
+    tests = python("assert open('vendor/lib/notes.txt').read() == 'first\\n'")
+    assert graph.run(with_submodule, flow(MENDS, tests)).status == "done"
+
+
+def test_an_edit_inside_a_submodule_is_refused(with_submodule):
+    run = graph.run(with_submodule, flow(writes("vendor/lib/notes.txt", "edit"), python("pass")))
+    assert run.status == "failed" and "changed the submodule `vendor/lib`" in run.note
+
+
+def test_an_empty_submodule_is_named(with_submodule, tmp_path):
+    (with_submodule / "vendor/lib").rename(tmp_path / "removed")
+    (with_submodule / "vendor/lib").mkdir()
+    run = graph.run(with_submodule, flow(MENDS, python("open('vendor/lib/notes.txt')")))
+    assert run.steps == [] and "git submodule update --init" in run.note
+
+
+def test_a_program_of_the_checkout_on_the_path_is_the_worktrees(repo, programs, monkeypatch):
+    if os.name == "nt":
+        pytest.skip("it needs a script with no extension")
+    repo.write("bin/judge", f"#!{sys.executable}\n")
+    (repo / "bin/judge").chmod(0o755)
+    repo.commit("bin/judge", f"#!{sys.executable}\n")
+    monkeypatch.setenv("PATH", f"{repo / 'bin'}{os.pathsep}{programs}")
+    assert graph.run(repo, flow(writes("bin/judge", "#!/bin/sh\nexit 1"), ["judge"])).status == "stopped"
