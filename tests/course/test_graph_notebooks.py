@@ -43,7 +43,7 @@ def test_worktrees_and_conflicts_ignore_the_users_git_settings(python, solved, t
         "[branch]\nautoSetupMerge = always\n[user]\nuseConfigOnly = true\n[color]\nui = always\n"
     )
     cells = solved(14)
-    cells[-1] = cells[-1].rpartition("plot_seconds")[0]
+    cells[-1] = cells[-1].rpartition("measured = ")[0]
     ending = (
         "in_parallel(repo := new_shop(), 0); print(git(repo, 'grep', '--no-color', '-l', 'Second draft'))"
     )
@@ -65,4 +65,4 @@ def test_the_langgraph_notebook_needs_no_labkit_and_contacts_nothing(python, sol
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    assert printed.splitlines()[-1] == "At approval: 125000 rial, 0912*****89. The script says approved."
+    assert printed.splitlines()[-1] == "At approval: Paid 125000 rial, 0912*****89. The script says approved."

@@ -38,6 +38,12 @@ def holds(found: Mapping[str, Any], when: str, **fields: object) -> None:
         expect(found.get(field) == right, f"{when} {message}")
 
 
+def returned(found: object, right: object, given: str) -> None:
+    """Wrong unless a student's function returned `right` for the input that `given` describes."""
+    message = _("With `{given}`, your function returned `{answer}`.", given=given, answer=repr(found))
+    expect(found == right, f"{message} {_('It should be `{right}`.', right=repr(right))}")
+
+
 def implement_node(answer: object) -> None:
     for status in ("done", "gave up"):
         reply = {"status": status, "files": {"phone.py": "second_draft = True"}, "notes": "Rewritten."}

@@ -4,11 +4,18 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from labkit.i18n import _
+from labkit.errors import one_of
+from labkit.i18n import N_, _
 from labkit.views.page import AMBER, BLUE, INK, Page, grid
 from labkit.views.picture import Picture, axes, label_rows
 
 Steps = Sequence[tuple[str, Mapping[str, Any]]]
+
+_TITLES = {
+    "simulated": N_("Seconds in this run, with simulated latency"),
+    "recorded": N_("Seconds in this run, with recorded latency replayed"),
+    "live": N_("Seconds in this run, with a live model"),
+}
 
 
 def show_steps(steps: Steps, *fields: str) -> Page:
@@ -42,22 +49,22 @@ class EdgesTaken:
         return self.data
 
 
-def plot_seconds(measured: Mapping[float, tuple[float, float]]) -> Picture:
-    """Serial and parallel seconds for each simulated latency. They vary, so only the image has them."""
-    bars = [
-        (_("{way}, latency {latency:g} s", way=way, latency=latency), seconds, colour)
-        for latency, pair in measured.items()
-        for way, seconds, colour in zip((_("in series"), _("in parallel")), pair, (AMBER, BLUE), strict=True)
-    ]
-    labels, lengths, colours = zip(*bars, strict=True)
-    plot = axes(
-        _("Seconds, measured in this run. The latency is simulated."), 8, 1 + 0.4 * len(bars), (2.2, 0.4)
-    )
-    plot.barh(range(len(bars)), lengths, 0.7, color=colours, edgecolor=INK, linewidth=0.5)
-    for row, seconds in enumerate(lengths):
-        plot.text(seconds + max(lengths) * 0.05, row, f"{seconds:.2f}", ha="center", va="center")
-    label_rows(plot, list(labels), 0, max(lengths) * 1.12)
-    return Picture(plot, "\n".join(labels))
+def plot_seconds(measured: Mapping[str, tuple[float, float]], latency: str) -> Picture:
+    """Each case's seconds, in series and in parallel. They vary, so only the image has them.
+
+    `latency` says where the waits came from: `simulated`, `recorded` or `live`.
+    """
+    title = _(_TITLES[one_of(latency, _TITLES)])
+    plot = axes(title, 8, 1.3 + 0.8 * len(measured), (1.4, 0.7))
+    for side, (way, colour) in enumerate([(_("in series"), AMBER), (_("in parallel"), BLUE)]):
+        places = [row - 0.2 + 0.4 * side for row in range(len(measured))]
+        seconds = [pair[side] for pair in measured.values()]
+        plot.bar_label(
+            plot.barh(places, seconds, 0.36, color=colour, ec=INK, lw=0.5, label=way), fmt=" %.2f "
+        )
+    label_rows(plot, list(measured), 0, 1.12 * max(map(max, measured.values())))
+    plot.figure.legend(loc="lower center", ncols=2, frameon=False)
+    return Picture(plot, "\n".join([title, *measured]))
 
 
 def _words(text: object) -> str:
