@@ -22,19 +22,18 @@ VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
-def install() -> None:
-    """Does nothing, and needs no network, while the stamp says that these requirements are installed."""
-    stamp = VENV / "labkit-installed"
-    inputs = [
-        os.fsencode(ROOT),
-        (ROOT / "requirements.txt").read_bytes(),
-        (ROOT / "pyproject.toml").read_bytes(),
-    ]
+def install(requirements: str = "requirements.txt") -> None:
+    """Does nothing, and needs no network, while a stamp says that these requirements are installed."""
+    stamp = VENV / Path(requirements).stem.replace("requirements", "labkit-installed")
+    inputs = [os.fsencode(ROOT), (ROOT / requirements).read_bytes(), (ROOT / "pyproject.toml").read_bytes()]
     wanted = hashlib.sha256(b"\0".join(inputs)).hexdigest()
     if Path(PYTHON).exists() and stamp.exists() and stamp.read_text() == wanted:
         return
-    print("Installing the course. Only this step needs the network.", flush=True)
-    if not (stamp.exists() and Path(PYTHON).exists()) and Path(sys.prefix).resolve() != VENV:
+    print(f"Installing {requirements}. Only this step needs the network.", flush=True)
+    made = Path(PYTHON).exists() and any(VENV.glob("labkit-installed*"))
+    if not made and Path(sys.prefix).resolve() != VENV:
+        for old in VENV.glob("labkit-installed-*"):
+            old.unlink()
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     # An interrupted install may have left a package half written. pip's cache spares a second download.
     repair = ["--ignore-installed"] if stamp.exists() and stamp.read_text() == "unfinished" else []
@@ -50,9 +49,7 @@ def install() -> None:
         "--timeout",
         "60",
     ]
-    if subprocess.run(
-        [*pip, *repair, "--no-deps", "--no-compile", "-r", "requirements.txt"], cwd=ROOT
-    ).returncode:
+    if subprocess.run([*pip, *repair, "--no-deps", "--no-compile", "-r", requirements], cwd=ROOT).returncode:
         sys.exit("The install did not finish. Run the same command again: finished downloads are kept.")
     stamp.write_text(wanted)
 
@@ -88,6 +85,8 @@ def main(arguments: list[str]) -> int:
         link_labkit()
     # Nothing was compiled at install time. Each module is compiled once, when it is first used.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if arguments[:1] in (["test"], ["build"]):
+        install("requirements-dev.txt")
     if arguments[:1] == ["test"]:
         return test(arguments[1:])
     if arguments[:1] == ["build"]:

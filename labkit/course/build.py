@@ -17,6 +17,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from labkit.course.cells import drop_widgets
+from labkit.course.diagrams import draw_all
 from labkit.course.editions import built, edition, sources
 from labkit.errors import LabkitError, not_one_of
 from labkit.files.writing import write_whole
@@ -48,6 +49,7 @@ def main(names: list[str]) -> None:
         for name, job in jobs.items():
             if job.result():
                 print(name)
+    draw_all()
 
 
 def build(source: Path, language: str, run: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from labkit.course.copies import notebooks
+from labkit.course.diagrams import FENCE, MIME, drawing_of
 from labkit.files.writing import write_whole
-from labkit.i18n import LANGUAGES, RIGHT_TO_LEFT
+from labkit.i18n import LANGUAGES, RIGHT_TO_LEFT, _, speaking
 
 _PAGE = Markup("""<!doctype html>
 <html lang="{language}" dir="{direction}"><head><meta charset="utf-8"><title>{title}</title>
@@ -18,8 +20,11 @@ _PAGE = Markup("""<!doctype html>
 :root {{ color-scheme: light dark; }}
 body {{ font: 17px/1.7 system-ui, Tahoma, sans-serif; max-width: 56em; margin: auto; padding: 0 .8em 2em; }}
 pre {{ direction: ltr; text-align: left; overflow: auto; padding: .6em; background: #8882; font-size: 13px; }}
-code {{ overflow-wrap: break-word; font-size: 85%; }} img {{ max-width: 100%; }}
-table {{ display: block; overflow: auto; border-collapse: collapse; }}
+code {{ overflow-wrap: break-word; font-size: 85%; }}
+figure {{ margin: .6em 0; overflow: auto; }} img {{ background: white; }}
+/* A phone scrolls a wide picture or table sideways, which is better than labels too small to read. */
+img {{ max-width: max(100%, 760px); }}
+table {{ width: max-content; max-width: max(100%, 600px); border-collapse: collapse; }}
 td, th {{ border: 1px solid #8884; padding: .2em .5em; }}
 </style></head><body>{body}</body></html>
 """)
@@ -33,7 +38,9 @@ def publish(folder: Path) -> Path:
         for path in notebooks(language):
             cells = json.loads(path.read_bytes())["cells"]
             title = next(line for line in cells[0]["source"] if line.startswith("# "))[2:]
-            _write(folder / language / f"{path.stem}.html", language, title, Markup().join(map(_cell, cells)))
+            with speaking(language):
+                body = Markup().join(map(_cell, cells))
+            _write(folder / language / f"{path.stem}.html", language, title, body)
         links.append(
             Markup('<h1><a href="{}/{}.html">{}</a></h1>').format(language, notebooks(language)[0].stem, name)
         )
@@ -50,7 +57,13 @@ def _cell(cell: dict[str, Any]) -> Markup:
     source = "".join(cell["source"])
     if cell["cell_type"] == "markdown":
         source = re.sub(r"\[([^]]*)\]\([^)]*\.py\)", r"\1", source)  # the lab's files are not among the pages
-        return Markup(_MARKDOWN.render(source.replace(".ipynb)", ".html)")))
+        source = FENCE.sub(lambda fence: _diagram(fence[1]) or fence[0], source)
+        html = (
+            _MARKDOWN.render(source)
+            .replace("<table", "<figure><table")
+            .replace("</table>", "</table></figure>")
+        )
+        return _linked(html)
     return Markup("<pre>{}</pre>").format(source) + Markup().join(map(_output, cell["outputs"]))
 
 
@@ -58,12 +71,26 @@ def _output(output: dict[str, Any]) -> Markup:
     data = {
         kind: "".join(lines) for kind, lines in output.get("data", {"text/plain": output.get("text")}).items()
     }
+    if MIME in data and (diagram := _diagram(data[MIME], data["text/plain"])):
+        return diagram
     if "image/png" in data:
-        return Markup('<img src="data:image/png;base64,{}" alt="{}">').format(
-            data["image/png"], data["text/plain"]
-        )
-    return (
-        Markup(data["text/html"])
-        if "text/html" in data
-        else Markup("<pre><samp>{}</samp></pre>").format(data["text/plain"])
-    )
+        figure = Markup('<figure><img src="data:image/png;base64,{}" alt="{}"></figure>')
+        return figure.format(data["image/png"], data["text/plain"])
+    if "text/html" in data:
+        no_kernel = _("This part works only in JupyterLab.")
+        return _linked(data["text/html"].replace(_("Run this cell to use the controls."), no_kernel))
+    return Markup("<pre><samp>{}</samp></pre>").format(data["text/plain"])
+
+
+def _linked(html: str) -> Markup:
+    """The same, with each link to a notebook leading to its page."""
+    return Markup(re.sub(r'(href="[^":]*)\.ipynb[^"]*', r"\1.html", html))
+
+
+def _diagram(diagram: str, words: str = "") -> Markup | None:
+    if not (path := drawing_of(diagram)).exists():
+        return None
+    # Mermaid gives its size only as a view box, and an image with no width fills the page.
+    width = re.findall(r'viewBox="\S+ \S+ (\d+)', svg := path.read_text(encoding="utf-8"))[0]
+    figure = Markup('<figure dir="ltr"><img src="data:image/svg+xml;base64,{}" alt="{}" width="{}"></figure>')
+    return figure.format(b64encode(svg.encode()).decode(), words, width)

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from labkit.course import copies, updates
+from labkit.course.diagrams import diagrams
 from labkit.course.jupyter import last_language
 
 
@@ -45,8 +46,11 @@ def test_the_static_pages_need_nothing_else(labkit, tmp_path):
     for page in pages:
         html = page.read_text(encoding="utf-8")
         assert "<script" not in html and not re.search(r'src="(?!data:)', html)
+        assert "Run this cell to" not in html and "language-mermaid" not in html
         for link in re.findall(r'href="(?!https://)([^"]+)"', html):
             assert (page.parent / link).exists(), (page, link)
+    drawn = sum(page.read_text(encoding="utf-8").count('src="data:image/svg+xml') for page in pages)
+    assert drawn >= len(list(diagrams())) > 0, "run python start.py build"
     assert "EXTERNAL_UNTRUSTED" in (tmp_path / "site/fa/00-start-here.html").read_text(encoding="utf-8")
 
 

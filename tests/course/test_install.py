@@ -66,18 +66,26 @@ def test_start_py_takes_up_a_failed_install_and_then_needs_no_network(wheel, tmp
     (clone / wheel[0].name).unlink()
     later = run(clone / "start.py", "classify", "missing.csv", cwd=tmp_path)
     assert (later.returncode, later.stdout) == (2, "") and (clone / ".venv/mine.txt").exists()
+    (clone / "requirements-dev.txt").write_text("")
     # ruff and the rest are not in this environment, so every check fails, and that must show.
-    assert run("start.py", "test", cwd=clone).returncode == 1
+    tested = run("start.py", "test", cwd=clone)
+    assert tested.returncode == 1 and "requirements-dev.txt" in tested.stdout and "FAILED" in tested.stdout
 
 
-def test_requirements_pin_what_pyproject_asks_for():
+def test_requirements_pin_what_pyproject_asks_for_and_students_get_no_tools():
     project = tomllib.loads((COURSE / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    lines = (COURSE / "requirements.txt").read_text().splitlines()
-    pins = [Requirement(line) for line in lines[2:]]
-    assert lines[1] == "-e ." and not any(pin.url for pin in pins)
-    for wanted in map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["dev"]]):
-        versions = [str(pin.specifier).removeprefix("==") for pin in pins if pin.name == wanted.name]
-        assert versions and all(version in wanted.specifier for version in versions), wanted
+    _, editable, *student = (COURSE / "requirements.txt").read_text().splitlines()
+    _, *tools = (COURSE / "requirements-dev.txt").read_text().splitlines()
+    assert editable == "-e ." and not {*student} & {*tools}
+    for lines, asked in (
+        (student, project["dependencies"]),
+        (tools, project["optional-dependencies"]["dev"]),
+    ):
+        pins = list(map(Requirement, lines))
+        assert not any(pin.url for pin in pins)
+        for wanted in map(Requirement, asked):
+            versions = [str(pin.specifier).removeprefix("==") for pin in pins if pin.name == wanted.name]
+            assert versions and all(version in wanted.specifier for version in versions), wanted
 
 
 @pytest.mark.skipif(os.name == "nt", reason="only macOS hides the file")
