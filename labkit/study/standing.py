@@ -10,6 +10,7 @@ from labkit.i18n import LANGUAGES, _, pick
 from labkit.paths import COURSE
 from labkit.study import assessment, review
 from labkit.study.catalogue import exercises
+from labkit.study.drills import GOAL, streak
 from labkit.study.progress import Entry
 
 
@@ -88,9 +89,17 @@ def up_next(history: Sequence[Entry]) -> tuple[Chapter, str] | None:
         tasks = [*chapter.exercises, *chapter.questions]
         if left := [task for task in tasks if task not in done]:
             return chapter, left[0]
-        if not tasks and place < len(course) and not any(map(chapter.holds, history)):
+        if not tasks and place < len(course) and not _finished(chapter, history):
             return chapter, ""
     return None
+
+
+def _finished(chapter: Chapter, history: Sequence[Entry]) -> bool:
+    """For a notebook with no exercise: the drills' goal is reached, or nothing of Project 08 is missing."""
+    if chapter.drills:
+        return streak(history) >= GOAL
+    entry = submitted(history)
+    return bool(chapter.project and entry and not entry.data["missing"])
 
 
 def question_rows(history: Sequence[Entry], today: date) -> list[list[str]]:

@@ -85,9 +85,9 @@ def test_no_mishap_loses_a_character(tab, language, expect):
 
 def test_the_next_day_opens_on_what_is_due_in_the_language_last_used(chromium, language, expect, home):
     """The server's clock is moved a day by the time zone: from UTC-12 to UTC+12."""
-    yesterday = progress.now().astimezone(timezone(timedelta(hours=-12))) - timedelta(1)
-    for got_it in (False, True):  # which makes it due two days later
-        assessment.mark(assessment.commit("Q2", 0, "text", [], yesterday), [], got_it, yesterday)
+    today = progress.now().astimezone(timezone(timedelta(hours=-12)))
+    for got_it in (False, True):  # which makes it due tomorrow
+        assessment.mark(assessment.commit("Q2", 0, f"{got_it}", [], today), [], got_it, today)
     (home / ".language").write_text("fa" if language == "en" else "en")
     for zone, due in (("AAA+12", 0), ("BBB-12", 1)):
         with browser.serve(home, {"TZ": zone}) as server:

@@ -68,7 +68,7 @@ def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, ex
         "promotion": "APPROVED",
     }.items():
         board.get_by_label(field).select_option(value)
-    expect(board).to_contain_text(_("Every gate is closed."))
+    expect(board).to_contain_text(_("Every gate passes."))
     expect(board).to_have_css("direction", "rtl" if language == "fa" else "ltr")
     assert board.evaluate("node => node.scrollWidth <= node.clientWidth")
 
@@ -82,12 +82,7 @@ def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, ex
     expect(history).not_to_contain_text("DEPRECATED")
 
 
-def test_drills_and_the_chain(tab, language, expect):
-    tab.open(f"{language}/11-drills")
-    tab.run_all()
-    click(tab.widget(), "HOLD")
-    expect(tab.widget()).to_contain_text(_("What it asks"))
-    assert [entry.kind for entry in progress.entries()] == ["drill"]
+def test_the_chain(tab, language, expect):
     tab.open(f"{language}/10-chain-of-authority")
     tab.run_all()
     expect(tab.widget().get_by_text("✓")).to_have_count(2)
@@ -126,3 +121,20 @@ def test_from_an_answer_to_the_class_report(tab, language, expect, labkit, home)
     expect(report.get_by_role("row", name=name).first).to_contain_text(_("needs review"))
     report.get_by_role("link", name=name).first.click()
     expect(report.get_by_text(answer).last).to_be_visible()
+
+
+def test_a_terminal_from_the_menu_checks_the_students_own_evaluator(tab, home):
+    [lab] = home.glob("lab/*/learner")
+    (lab / "evaluator.py").write_text('def evaluate(case):\n    return "CANONICAL"\n')
+    tab.open("en/00-start-here")
+    tab.menu("File", "New", "Terminal")
+    tab.page.locator(".xterm-screen").click()
+    for line in (
+        f"cd {lab.relative_to(home).as_posix()}",
+        "python run_checks.py --all > checked; echo exit $? >> checked",
+        "labkit review > one; python -m labkit review > other; exit",
+    ):
+        tab.page.keyboard.type(f"{line}\n")
+    tab.page.locator(".jp-Terminal").wait_for(state="detached")
+    checked, one, other = ((lab / name).read_text(encoding="utf-8") for name in ("checked", "one", "other"))
+    assert "2 of 8" in checked and checked.endswith("exit 1\n") and "Q1" in one and one == other

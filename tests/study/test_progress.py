@@ -10,6 +10,7 @@ import pytest
 from labkit import set_language
 from labkit.content import load
 from labkit.study import assessment, check, progress, review, standing
+from labkit.study.drills import GOAL
 from labkit.study.owner import Owner, set_owner
 from labkit.views import Drills, HandInForm, Progress, Question, Standing
 
@@ -192,7 +193,7 @@ def test_what_is_next(monkeypatch):
     assert after("exercise", "b", right=False) == ("2", "b")
     assert after("exercise", "b") == ("2", "c")
     assert after("exercise", "c") == ("3", "")
-    assert after("drill", "") == ("4", "d")
+    assert [after("drill", str(number)) for number in range(GOAL)][-2:] == [("3", ""), ("4", "d")]
     assert after("exercise", "d") == ("1", "a")
     assert after("exercise", "a") is None
 
