@@ -9,13 +9,15 @@ from types import ModuleType
 from typing import Any
 
 from labkit.canon.answers import Classifier, answer_for, crash
-from labkit.canon.cases import COLUMNS, Case
+from labkit.canon.cases import BASELINE, COLUMNS, Case
 from labkit.canon.evidence_file import JudgedItem, read_evidence
 from labkit.canon.rules import allowed_verdicts, classify
 from labkit.errors import BadInput, Exit, LabkitError
 from labkit.i18n import LANGUAGES, _, language, set_language
 from labkit.study.diagnosis import diagnose
 from labkit.study.headings import without_links
+from labkit.study.own_ledger import not_yours
+from labkit.study.plain import fixture_evidence
 from labkit.study.student_code import borrowed, is_blank
 from labkit.text import aligned, utf8_console
 
@@ -29,11 +31,12 @@ def main(folder: str, arguments: list[str]) -> int:
     set_language(options.lang)
     print(_("Checking `{file}`", file=path), end="\n\n", flush=True)
     try:
-        evaluate = _load(path).get("evaluate", ...)
-        entries = read_evidence(Path(folder, "fixtures", "cases.json"))
-        rows = [_row(entry, entry.case, evaluate) for entry in entries]
+        names, evidence = _load(path), Path(folder, "fixtures", "cases.json")
+        evaluate, entries = names.get("evaluate", ...), read_evidence(evidence)
+        cases = _own_cases(names, evidence) if "case_of" in names else [entry.case for entry in entries]
+        rows = [_row(entry, case, evaluate) for entry, case in zip(entries, cases, strict=True)]
         print(*_fitted([HEADER, *rows]), sep="\n\n", end="\n\n", flush=True)
-        _require_own_work(evaluate)
+        _require_own_work(names, path)
         passed = _report(entries, rows)
         if options.all:
             print(without_links(str(diagnosis := diagnose(evaluate))))
@@ -62,15 +65,31 @@ def _load(path: Path) -> dict[str, Any]:
     return vars(module)
 
 
-def _require_own_work(evaluate: Classifier) -> None:
-    if is_blank(evaluate):
+def _own_cases(names: dict[str, Any], evidence: Path) -> list[Case]:
+    """The fixtures' cases as the file's own `case_of` computes them from their evidence."""
+    cases, related = (
+        [names.get("UNDECIDED", {}) | row for row in rows] for rows in fixture_evidence(evidence)
+    )
+    try:
+        found = [names["case_of"](row, cases + related) for row in cases]
+        return [BASELINE.change(**{field: getattr(case, field) for field in Case._fields}) for case in found]
+    except (Exception, SystemExit) as error:
+        raise LabkitError(crash(error), "`case_of`") from None
+
+
+def _require_own_work(names: dict[str, Any], path: Path) -> None:
+    if is_blank(names.get("evaluate", ...)):
         message = _(
             "`evaluate` is not written yet. Write it there, or let notebook 08 put your ledger there."
         )
         raise LabkitError(message, "`evaluator.py`")
-    if name := borrowed(evaluate, ["labkit"]):
-        message = _("`{name}` would do the work for you. Write this step yourself.", name=name)
-        raise LabkitError(message, "`evaluator.py`")
+    for function in ("evaluate", "case_of"):
+        if name := borrowed(names.get(function), ["labkit"]):
+            message = _("`{name}` would do the work for you. Write this step yourself.", name=name)
+            raise LabkitError(message, "`evaluator.py`")
+    if worked := not_yours(path.read_text(encoding="utf-8", errors="replace")):
+        message = _("Not yours yet: `{names}`. Solve these, then run `write_ledger()` in notebook 08 again.")
+        raise LabkitError(message.format(names=", ".join(worked)), "`evaluator.py`")
 
 
 def _row(entry: JudgedItem, case: Case, evaluate: Classifier) -> tuple[str, ...]:

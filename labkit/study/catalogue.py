@@ -1,5 +1,6 @@
 """The exercises of assessment/exercises/, and their worked solutions."""
 
+import linecache
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,6 +20,7 @@ class Exercise:
     defines: the name that later cells use. It stands for the worked solution until the student's is right.
     needs: the earlier exercises whose names the solution uses.
     setup: code that stands in for what the notebook's cells supply. The student is not shown it.
+    piece: whether a right answer is kept as a piece of the student's own ledger.
     without: the packages that a function may not call to do its work.
     section: the lesson's section to reread, in place of the heading above the exercise.
     """
@@ -32,6 +34,7 @@ class Exercise:
     defines: str = ""
     needs: Sequence[str] = ()
     setup: str = ""
+    piece: bool = False
     without: Sequence[str] = ("labkit",)
     section: int | None = None
 
@@ -49,14 +52,23 @@ def exercise(name: str) -> Exercise:
 
 def worked(name: str) -> Any:
     """The value of an exercise's worked solution. It depends on nothing in the student's notebook."""
-    names: dict[str, Any] = {"__name__": "worked_solution"}
-    for task in _in_order(name):
-        exec(f"{task.setup}\n{task.solution}", names)
-    return names[exercise(name).defines or "answer"]
+    return run(name, {})[exercise(name).defines or "answer"]
 
 
-def _in_order(name: str) -> list[Exercise]:
+def run(name: str, answers: Mapping[str, str]) -> dict[str, Any]:
+    """The names that an exercise and all that it needs define, with `answers` in place of some solutions."""
+    names: dict[str, Any] = {"__name__": "exercises"}
+    for task in with_needs(name):
+        source, file = f"{task.setup}\n{answers.get(task.name, task.solution)}\n", f"<{task.name}>"
+        if task.name in answers:  # so that an error can show the student their line
+            file = f"<your {task.name}>"
+            linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+        exec(compile(source, file, "exec"), names)
+    return names
+
+
+def with_needs(name: str) -> list[Exercise]:
     """An exercise after all that it needs, each once."""
     task = exercise(name)
-    earlier = {other.name: other for needed in task.needs for other in _in_order(needed)}
+    earlier = {other.name: other for needed in task.needs for other in with_needs(needed)}
     return [*earlier.values(), task]

@@ -1,6 +1,5 @@
 """`check`, `hint` and `solution`: what a student calls under an exercise."""
 
-import linecache
 import sys
 import traceback
 from dataclasses import dataclass, replace
@@ -11,8 +10,8 @@ from typing import Any
 
 from labkit.errors import LabkitError
 from labkit.i18n import _, pick
-from labkit.study import progress
-from labkit.study.catalogue import Exercise, exercise, worked
+from labkit.study import pieces, progress
+from labkit.study.catalogue import Exercise, exercise, run, worked
 from labkit.study.catalogue import exercises as exercises
 from labkit.study.exercises import Wrong
 from labkit.study.headings import LINK, reread
@@ -57,8 +56,12 @@ def check(name: str, answer: object) -> Feedback:
     if result.status in (Grade.RIGHT, Grade.WRONG):
         result = _record(task, result)
     if task.defines and result.status is not Grade.RIGHT and _is_sound(name):
-        notebook[task.defines] = worked(name)
-        note = _("Until this cell is right, the cells below use the worked solution as `{name}`.")
+        if task.piece and name in (own := pieces.kept()):
+            notebook[task.defines] = run(name, own)[task.defines]
+            note = _("The cells below use the `{name}` that you got right before.")
+        else:
+            notebook[task.defines] = worked(name)
+            note = _("Until this cell is right, the cells below use the worked solution as `{name}`.")
         result = result.noting(note.format(name=task.defines))
         if result.status is Grade.WRONG:
             result = result.noting(_("To try yours out, do so in this cell, above the line with `check`."))
@@ -89,7 +92,10 @@ def _grade(task: Exercise, answer: object, notebook: dict[str, Any]) -> Feedback
         message = _("Replace `...` with your answer and run the cell. Stuck? Run `{call}`.")
         return Feedback(Grade.NOT_ATTEMPTED, message.format(call=f'hint("{task.name}")'))
     try:
-        _judge(task, answer)
+        if name := borrowed(answer, task.without):
+            raise Wrong(_("`{name}` would do the work for you. Write this step yourself.", name=name))
+        source = pieces.written(task, answer, notebook) if task.piece else None
+        _judge(task, run(task.name, {task.name: source})[task.defines] if source else answer)
     except (Exception, SystemExit) as error:
         if not _is_sound(task.name):
             message = _("This exercise is broken: it fails its own worked solution. The fault is not yours.")
@@ -102,12 +108,11 @@ def _grade(task: Exercise, answer: object, notebook: dict[str, Any]) -> Feedback
             return Feedback(Grade.NOT_CHECKED, message.format(error=f"{type(error).__name__}: {error}"))
         link = "" if LINK.search(wrong.message) else reread(wrong.section or task.section or task.name)
         return Feedback(Grade.WRONG, f"{wrong.message}\n{link}".strip(), wrong.misconceptions)
-    return Feedback(Grade.RIGHT, pick(task.why))
+    right = Feedback(Grade.RIGHT, pick(task.why))
+    return _keep(task, source, right) if source else right
 
 
 def _judge(task: Exercise, answer: object) -> None:
-    if name := borrowed(answer, task.without):
-        raise Wrong(_("`{name}` would do the work for you. Write this step yourself.", name=name))
     module, checker = task.check.split(".")
     getattr(import_module(f"labkit.study.exercises.{module}"), checker)(answer, **task.given)
 
@@ -128,13 +133,10 @@ def _mistake(error: BaseException, notebook: dict[str, Any]) -> Wrong | None:
         return error
     if isinstance(error, LabkitError):
         return Wrong(str(error))
-    frames = list(traceback.walk_tb(error.__traceback__))
-    theirs = [(frame, line) for frame, line in frames if frame.f_globals is notebook]
-    if theirs:
-        frame, line = theirs[-1]
-        return Wrong(failure(error, linecache.getline(frame.f_code.co_filename, line).strip()))
-    called = any(frame.f_code.co_name == "students_code" for frame, _line in frames)
-    return Wrong(failure(error, None)) if called else None
+    frames = [frame for frame, _line in traceback.walk_tb(error.__traceback__)]
+    theirs = [frame.f_code.co_filename for frame in frames if frame.f_globals is notebook]
+    called = any(frame.f_code.co_name == "students_code" for frame in frames)
+    return Wrong(failure(error, theirs)) if theirs or called else None
 
 
 def _was_solved(task: Exercise) -> bool:
@@ -146,6 +148,14 @@ def _was_solved(task: Exercise) -> bool:
         )
     except (OSError, LabkitError):
         return False
+
+
+def _keep(task: Exercise, source: str, result: Feedback) -> Feedback:
+    try:
+        pieces.keep(task, source)
+    except OSError as error:
+        return result.noting(_("This result was not saved: `{cause}`", cause=error))
+    return result.noting(_("`{name}` is now part of your ledger.", name=task.defines))
 
 
 def _record(task: Exercise, result: Feedback) -> Feedback:

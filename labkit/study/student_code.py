@@ -4,6 +4,7 @@ import ast
 import dis
 import inspect
 import textwrap
+import traceback
 from collections.abc import Collection, Iterator
 from enum import Enum
 from types import CodeType, FunctionType, ModuleType
@@ -43,7 +44,7 @@ def borrowed(answer: object, packages: Collection[str]) -> str | None:
         if isinstance(value, tuple | list):
             left += [(name, part) for part in value]
         elif isinstance(value, FunctionType) and home == getattr(answer, "__module__", None):
-            for step in _instructions(value.__code__):
+            for step in instructions(value.__code__):
                 if step.opname == "IMPORT_NAME" and step.argval.partition(".")[0] in packages:
                     return str(step.argval)
                 if step.opname == "LOAD_GLOBAL" and step.argval in value.__globals__:
@@ -51,12 +52,13 @@ def borrowed(answer: object, packages: Collection[str]) -> str | None:
     return None
 
 
-def failure(error: BaseException, line: str | None) -> str:
-    """An exception from a student's code, and the line of theirs that raised it, as a sentence."""
+def failure(error: BaseException, files: Collection[str]) -> str:
+    """An exception from a student's code as a sentence, with the last line that it passed in their files."""
     told = f"{type(error).__name__}: {error}"
-    if not line:
+    lines = [frame.line for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+    if not lines or not lines[-1]:
         return _("Calling your code raised `{error}`.", error=told)
-    message = _("Your code raised `{error}` at `{line}`.", error=told, line=line)
+    message = _("Your code raised `{error}` at `{line}`.", error=told, line=lines[-1])
     if isinstance(error, NameError):
         message += " " + _("If a cell above defines that name, run that cell first.")
     return message
@@ -76,8 +78,9 @@ def _has_a_gap(function: FunctionType) -> bool:
     return any(isinstance(node, ast.Constant) and node.value is ... for node in set(nodes) - in_types)
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """The steps of compiled code, and of every function inside it."""
     yield from dis.get_instructions(code)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _instructions(inner)
+            yield from instructions(inner)

@@ -3,7 +3,7 @@
 from labkit.views.canon.chain import ChainBoard, rulings
 from labkit.views.canon.claims import claims
 from labkit.views.canon.plots import plot_gates, plot_timeline
-from labkit.views.canon.verdicts import events, frame, refused, rules, table
+from labkit.views.canon.verdicts import refused, rules, show_rows, table
 from labkit.views.canon.widgets import DateSlider, GateBoard
 from labkit.views.page import Page, records
 from labkit.views.study.assessment import Question
@@ -21,13 +21,12 @@ __all__ = [
     "Question",
     "Standing",
     "claims",
-    "events",
-    "frame",
     "plot_gates",
     "plot_timeline",
     "records",
     "refused",
     "rules",
     "rulings",
+    "show_rows",
     "table",
 ]

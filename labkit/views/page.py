@@ -85,6 +85,11 @@ def code(text: str) -> Markup:
     return Markup('<pre dir="ltr" style="text-align:left;white-space:pre-wrap">{}</pre>').format(text)
 
 
+def word(text: object) -> Markup:
+    """An id or a code value, left to right and on one line."""
+    return Markup('<bdi style="white-space:nowrap">{}</bdi>').format(text)
+
+
 def chip(text: object, colour: str) -> Markup:
     style = f"background-color:{colour};color:{INK};padding:2px 8px;border-radius:4px;white-space:nowrap"
     return Markup('<bdi style="{}">{}</bdi>').format(style, text)
@@ -98,17 +103,19 @@ def folded(title: str, *parts: object) -> Markup:
     return Markup("<details><summary>{}</summary>{}</details>").format(title, Page(*parts))
 
 
-def grid(header: Sequence[object], rows: Iterable[Sequence[object]], *, ltr: bool = False) -> Markup:
+def grid(
+    header: Sequence[object], rows: Iterable[Sequence[object]], *, ltr: bool = False, dense: bool = False
+) -> Markup:
     """A table. One that holds nothing but code values stays left to right."""
-    side = "left" if ltr else _start()
+    side, (padding, size) = "left" if ltr else _start(), (4, 11) if dense else (8, 13)
 
     def row(tag: str, cells: Sequence[object]) -> str:
-        style = f"text-align:{side};padding:3px 8px;max-width:none"
+        style = f"text-align:{side};padding:3px {padding}px;max-width:none"
         return "<tr>" + "".join(f'<{tag} style="{style}">{_cell(cell)}</{tag}>' for cell in cells) + "</tr>"
 
     return Markup(
         f'<div dir="{"ltr" if ltr else direction()}" style="overflow:auto">'
-        '<table style="margin:0.4em 0;border-collapse:collapse;table-layout:auto;font-size:13px">'
+        f'<table style="margin:0.4em 0;border-collapse:collapse;table-layout:auto;font-size:{size}px">'
         f"<thead>{row('th', header)}</thead><tbody>{''.join(row('td', cells) for cells in rows)}</tbody>"
         "</table></div>"
     )
@@ -120,7 +127,13 @@ def records(rows: Sequence[Mapping[str, object]], *, ltr: bool = False) -> Page:
 
 def _code_or_link(found: re.Match[str]) -> str:
     value, words, address = found.groups()
-    return f'<code dir="ltr">{value}</code>' if value else f'<a href="{address}">{words}</a>'
+    if not value:
+        return f'<a href="{address}">{words}</a>'
+    if direction() == "rtl" and re.search(
+        "[ -]", value
+    ):  # split over two lines, it would be read out of order
+        return f'<code dir="ltr" style="display:inline-block;text-align:left">{value}</code>'
+    return f'<code dir="ltr">{value}</code>'
 
 
 def _cell(value: object) -> Markup:

@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -10,6 +12,9 @@ from nbclient import NotebookClient
 from labkit.course.copies import notebooks
 from labkit.study import progress
 from labkit.study.catalogue import exercise
+from labkit.study.own_ledger import EVALUATOR
+
+LEDGER = [path for path in notebooks("en") if "02" <= path.stem[:2] <= "08"]
 
 
 def outputs(cells, tmp_path):
@@ -21,8 +26,8 @@ def outputs(cells, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("path", notebooks("en"), ids=lambda path: path.stem)
-def test_solved_copied_and_run_again(path, tmp_path):
+def solve(path, tmp_path):
+    """Run a notebook with every worked solution filled in, then again out of order. Count its exercises."""
     cells, exercises = [], []
     for cell in nbformat.read(path, 4).cells:
         if cell.cell_type == "code" and (found := re.search(r'^check\(\s*"([\w-]+)"', cell.source, re.M)):
@@ -44,4 +49,19 @@ def test_solved_copied_and_run_again(path, tmp_path):
     assert set(errors) <= {"BadInput", "Refused"} and not any(
         set(out) & set(errors) for out in shown[: len(cells)]
     )
-    assert [entry.kind for entry in progress.entries()] == ["exercise"] * len(exercises)
+    return len(exercises)
+
+
+@pytest.mark.parametrize("path", [p for p in notebooks("en") if p not in LEDGER], ids=lambda path: path.stem)
+def test_solved_copied_and_run_again(path, tmp_path):
+    solved = solve(path, tmp_path)
+    assert [entry.kind for entry in progress.entries()] == ["exercise"] * solved
+
+
+def test_the_solved_ledger_notebooks_end_in_a_file_that_passes_the_lab(labkit, home, tmp_path):
+    labkit("copy")
+    solved = sum(solve(path, tmp_path) for path in LEDGER)
+    assert [entry.kind for entry in progress.entries()] == ["exercise"] * solved
+    command = [sys.executable, "run_checks.py", "--all"]
+    done = subprocess.run(command, cwd=(home / EVALUATOR).parent, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0 and "15120 of 15120" in done.stdout, done.stderr

@@ -15,7 +15,7 @@ from labkit.study import assessment, progress
 @pytest.fixture
 def course(tmp_path):
     """A copy of the course with two notebooks."""
-    for folder in ("labkit", "fixtures", "assessment"):
+    for folder in ("labkit", "fixtures", "assessment", "notebooks/source"):
         shutil.copytree(COURSE / folder, tmp_path / folder)
     for file in ("conftest.py", "pytest.ini", "en/00-start-here.ipynb", "fa/06-baseline-and-shortcuts.ipynb"):
         (tmp_path / "notebooks" / file).parent.mkdir(parents=True, exist_ok=True)

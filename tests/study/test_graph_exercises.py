@@ -6,7 +6,7 @@ Each answer is the worked solution with one part replaced.
 import pytest
 
 from labkit.study import check
-from labkit.study.catalogue import _in_order, exercise
+from labkit.study.catalogue import exercise, with_needs
 from labkit.study.exercises import fan_outs
 
 SUBMIT = "pool.submit(subtask, deepcopy(state))"
@@ -196,7 +196,7 @@ WRONG = [
 
 def changed(name, old, new):
     """The worked solution's value, with each text of `old` replaced by that of `new`."""
-    *earlier, task = _in_order(name)
+    *earlier, task = with_needs(name)
     code = task.solution
     for part, other in zip(*(([old], [new]) if isinstance(old, str) else (old, new)), strict=True):
         assert part in code

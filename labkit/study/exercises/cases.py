@@ -1,66 +1,37 @@
-"""Exercises on cases: predict a verdict, repair an item, write a gate, write a classifier."""
+"""Exercises on cases: predict a state, write the rules, break a belief, question the table."""
 
-from labkit.canon import Case, State, all_cases, classify, explain
+from collections import Counter
+
+from labkit.canon import Case, State, all_cases, classify_table, fixtures
 from labkit.canon.answers import describe, differences, is_right
-from labkit.canon.cases import CLOSED
-from labkit.canon.gates import GATES
-from labkit.canon.rules import is_canon
+from labkit.canon.cases import BASELINE
+from labkit.errors import not_one_of
 from labkit.i18n import _
 from labkit.study.diagnosis import diagnose
-from labkit.study.exercises import Wrong, expect, function
+from labkit.study.exercises import Wrong, expect
+from labkit.study.exercises.trials import ask, differs, model_ledger
 from labkit.study.misconceptions import MISCONCEPTIONS, behind
+from labkit.study.reasons import why_not
 
 
 def predict(answer: object, likely: str | None = None, **changes: str) -> None:
-    case, state = CLOSED.change(**changes), State.read(getattr(answer, "state", answer))
+    """`answer` is a state that the lesson allows for the baseline policy with these changes."""
+    case, state = BASELINE.change(**changes), State.read(getattr(answer, "state", answer))
     if not is_right(case, state):
-        raise _mistake(_("It is not `{state}`.", state=state), behind(case, state, likely))
-
-
-def repair(answer: object, **changes: str) -> None:
-    """`answer` is a dict of changes. Any honest one of the least size is right."""
-    if not isinstance(answer, dict):
-        raise Wrong(_("Give a dict of fields and their new values."))
-    before = CLOSED.change(**changes)
-    after = before.change(**answer)
-    expect(after.origin == before.origin, _("Where a text came from cannot be changed honestly."))
-    hidden = (before.conflict, after.conflict) == ("OPEN", "NONE")
-    expect(not hidden, _("That hides the conflict. It happened, so it must be resolved."))
-    relabelled = after.authority == "ORG_POLICY" != before.authority
-    expect(not relabelled, _("Relabelling does not make it policy. Authority must be delegated."))
-    if not is_canon(after):
-        message = _("With that change it is `{state}`.", state=classify(after).state)
-        raise _mistake(message, behind(after, State.CANONICAL))
-    changed, least = (
-        sum(old != new for old, new in zip(before, after, strict=True)),
-        len(explain(before).repair or ()),
-    )
-    expect(changed <= least, _("That is canon, but {least} changed fields are enough.", least=least))
-
-
-def gate(answer: object, key: str) -> None:
-    """`answer(case)` is true when the gate is closed."""
-    is_closed, real = function(answer), next(gate for gate in GATES if gate.key == key)
-    if wrong := [case for case in all_cases() if bool(is_closed(case)) != real.is_closed(case)]:
-        case = min(wrong, key=lambda case: len(differences(case)))
-        message = _("For {case} you gave `{answer}`, and that gate is: {standing}.")
-        message = message.format(
-            case=describe(case), answer=is_closed(case), standing=explain(case).standing(real)
-        )
-
-        def with_this_gate(case: Case) -> State:
-            if is_closed(case):
-                return classify(
-                    case._replace(**{field: getattr(CLOSED, field) for field in real.fields})
-                ).state
-            return State.HOLD if is_canon(case) else classify(case).state
-
-        findings = diagnose(with_this_gate).findings
-        raise _mistake(message, findings[0].misconception if findings else None)
+        belief = behind(case, state, likely)
+        naming = [MISCONCEPTIONS[belief].naming()] if belief else []
+        raise Wrong("\n".join([*naming, why_not(case, state)]), belief)
 
 
 def classifier(answer: object) -> None:
-    if (diagnosis := diagnose(function(answer))).wrong:
+    """`answer(case)` names an allowed state for every case. It gets them as the student's own `Case`."""
+    names, states = frozenset(State), dict[Case, str]()
+    for case in sorted(all_cases(), key=lambda case: len(differences(case))):
+        about = _("Take {case}.", case=describe(case))
+        states[case] = state = ask(answer, about, model_ledger()["Case"](*map(str, case)))
+        if not isinstance(state, str) or state not in names:
+            raise Wrong(f"{about}\n{differs(None, '') if state is None else not_one_of(state, State)}")
+    if (diagnosis := diagnose(states.__getitem__)).wrong:
         raise Wrong(str(diagnosis), *(finding.misconception for finding in diagnosis.findings))
 
 
@@ -68,10 +39,29 @@ def counterexample(answer: object, belief: str) -> None:
     """`answer` is a dict of changes to the baseline policy, on which the belief gives a wrong state."""
     if not isinstance(answer, dict):
         raise Wrong(_("Give a dict of fields and their new values."))
-    case = CLOSED.change(**answer)
+    case = BASELINE.change(**{str(field): value for field, value in answer.items()})
     state = MISCONCEPTIONS[belief].state(case)
-    expect(not is_right(case, state), _("There the belief gives `{state}`, which is right.", state=state))
+    message = _("For {case} that student says `{state}`, and so do the rules. Find a case where they part.")
+    expect(not is_right(case, state), message.format(case=describe(case), state=state))
 
 
-def _mistake(message: str, key: str | None) -> Wrong:
-    return Wrong(f"{message}\n{MISCONCEPTIONS[key]}", key) if key else Wrong(message)
+def approved_not_canon(answer: object) -> None:
+    """`answer(table)` counts, by state, the rows that are approved and not canon."""
+    import pandas as pd
+
+    whole = classify_table(pd.DataFrame({"case_id": name, **case.row()} for name, case in fixtures().items()))
+    whole = whole.astype(str)
+    for about, table in (
+        (_("Take the table of section 12."), whole),
+        (
+            _("Take that table with its first five rows twice."),
+            pd.concat([whole.head(5)] * 2, ignore_index=True),
+        ),
+    ):
+        approved = table[table["promotion"] == "APPROVED"]["state"]
+        right = dict(Counter(state for state in approved if state != "CANONICAL"))
+        given = ask(answer, about, table)
+        given = given.to_dict() if isinstance(given, pd.Series) else given
+        expect(not isinstance(given, pd.DataFrame), _("Those are the rows. Now count them by `state`."))
+        why = _("Keep the rows whose `promotion` is `APPROVED` and whose `state` is not `CANONICAL`.")
+        expect(given == right, f"{about}\n{differs(given, right)}\n{why}")

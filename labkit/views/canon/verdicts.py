@@ -1,5 +1,6 @@
 """Cases, verdicts and ledgers as tables."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -11,20 +12,23 @@ from labkit.canon.gates import GATES, Explanation
 from labkit.canon.rules import RULES, State, Verdict, classify
 from labkit.errors import LabkitError
 from labkit.i18n import _
+from labkit.study.headings import heading
+from labkit.views.model import bilingual
 from labkit.views.page import (
     AMBER,
     BLUE,
     GREEN,
     GREY,
+    INK,
     RED,
     Page,
     chip,
     grid,
-    panel,
     paragraph,
     prose,
     shows,
     strong,
+    word,
 )
 
 if TYPE_CHECKING:
@@ -49,35 +53,52 @@ def state_chip(state: str) -> Markup:
     return chip(state, COLOURS[State(state)])
 
 
-def frame(cases: Mapping[str, Case]) -> "pd.DataFrame":
-    """Cases as a DataFrame with the lesson's columns."""
-    import pandas as pd
-
-    return pd.DataFrame([{"case_id": name, **case.row()} for name, case in cases.items()])
-
-
 def table(data: "pd.DataFrame | Mapping[str, Case | Explanation]") -> Page:
-    """A whole DataFrame, or verdicts by name, with each state named on its own colour."""
+    """A whole DataFrame, narrow enough for a laptop, or verdicts by name. Each state has its own colour."""
     if isinstance(data, Mapping):
         verdicts = {name: classify(getattr(item, "case", item)) for name, item in data.items()}  # type: ignore[arg-type]
-        rows = [(name, state_chip(state), reason) for name, (state, reason) in verdicts.items()]
-        return Page(grid(("id", "state", "reason"), rows, ltr=True))
-    # The state comes second, where a narrow window still shows it.
-    columns = sorted(data.columns, key=lambda name: (name != "case_id", name != "state"))
-    cells = [[_cell(name, row[name]) for name in columns] for row in data.to_dict("records")]
-    return Page(grid(columns, cells, ltr=True))
+        rows = [(word(name), state_chip(state), word(reason)) for name, (state, reason) in verdicts.items()]
+        return Page(grid((_("Item"), "State", _("Reason")), rows))
+    cells = [[_narrow(name, value) for name, value in row.items()] for row in data.to_dict("records")]
+    return Page(grid([_narrow("", name) for name in data.columns], cells, ltr=True, dense=True))
 
 
-def _cell(column: str, value: Any) -> Markup:
-    return state_chip(value) if column == "state" and value in COLOURS else Markup.escape(value)
+def show_rows(
+    rows: Mapping[str, Mapping[str, Any]], *fields: str, states: Mapping[str, str] | None = None
+) -> Page:
+    """A student's rows by id: each one's text, the named fields, and its state if states are given."""
+    header = [_("Item"), _("Text"), *map(word, fields), *(["State"] if states else [])]
+    lines = [
+        [
+            word(item),
+            bilingual(row["content"]),
+            *(
+                word(", ".join(row[field]) if isinstance(row[field], tuple | list) else row[field] or "")
+                for field in fields
+            ),
+            *([state_chip(states[item])] if states else []),
+        ]
+        for item, row in rows.items()
+    ]
+    return Page(grid(header, lines))
+
+
+def _narrow(column: object, value: object) -> Markup:
+    """A value that may break after each underscore or slash. A state stands on its colour."""
+    text = Markup("<wbr>").join(re.split(r"(?<=[_/])", str(value)))
+    if column == "state" and value in COLOURS:
+        style = f"background-color:{COLOURS[State(str(value))]};color:{INK};padding:2px 4px;border-radius:4px"
+        return Markup('<div style="{}">{}</div>').format(style, text)
+    return text
 
 
 def rules() -> Page:
+    """The rules in order, each with the notebook that teaches it."""
     rows = [
-        (number, _(rule.when), state_chip(rule.state), f"`{rule.reason}`", rule.section)
+        (number, _(rule.when), state_chip(rule.state), heading(rule.section).notebook[:2])
         for number, rule in enumerate(RULES, 1)
     ]
-    return Page(grid(("#", _("When"), "state", "reason", _("Section")), rows))
+    return Page(grid(("#", _("When"), "State", _("Notebook")), rows))
 
 
 @shows("labkit.canon.cases", "Case")
@@ -95,19 +116,16 @@ def explanation_view(found: Explanation) -> Page:
     rows = [
         (
             _(gate.name),
-            chip(
-                found.standing(gate), (GREEN if gate.is_closed(found.case) else RED) if gate.fields else GREY
-            ),
+            chip(found.standing(gate), (GREEN if gate.passes(found.case) else RED) if gate.fields else GREY),
             _(gate.question),
             " / ".join(getattr(found.case, field) for field in gate.fields),
-            gate.section,
         )
         for gate in GATES
     ]
     parts: list[object] = [verdict_view(found.rule.verdict), _(found.rule.when)]
-    parts.append(grid((_("Gate"), "", _("What it asks"), _("Here"), _("Section")), rows))
+    parts.append(grid((_("Gate"), "", _("What it asks"), _("Here")), rows))
     if steps := found.steps():
-        parts += [paragraph(strong(_("The smallest honest change to canon"))), *steps]
+        parts += [paragraph(strong(_("The smallest allowed change to canon"))), *steps]
     if found.history:
         parts += [paragraph(strong(_("In the ledger"))), *found.history]
     return Page(*parts)
@@ -122,28 +140,27 @@ def event_view(event: "Event") -> Page:
 def ledger_view(ledger: "Ledger", at: str | None = None) -> Page:
     rows = [
         (
-            Markup.escape(item),
+            word(item),
+            bilingual(ledger.evidence(item).content),
             state_chip(found.state),
-            Markup.escape(ledger.evidence(item).content),
             _(found.rule.when),
         )
         for item, found in ledger.replay(at).items()
     ]
-    return Page(grid(("id", "state", _("Text"), _("Why")), rows))
-
-
-def events(ledger: "Ledger") -> Page:
-    return Page(*map(str, ledger.events()))
+    return Page(grid((_("Item"), _("Text"), "State", _("Why")), rows))
 
 
 @contextmanager
-def refused() -> Iterator[None]:
-    """Show the refusal that the block is expected to meet, or say that it met none."""
+def refused(attempt: str = "") -> Iterator[None]:
+    """Show whether the block, named `attempt`, was refused with a labkit error or a ValueError, and why."""
     from IPython.display import display
 
     try:
         yield
-    except LabkitError as error:
-        display(panel(RED, _("Refused"), str(error)))
+    except (LabkitError, ValueError) as error:
+        why = prose(error) if isinstance(error, LabkitError) else bilingual(str(error))
+        display(
+            Page(paragraph(Markup("{} {}").format(chip(_("Refused"), RED), word(attempt))), paragraph(why))
+        )
     else:
-        display(panel(GREEN, _("Accepted")))
+        display(Page(paragraph(Markup("{} {}").format(chip(_("Accepted"), GREEN), word(attempt)))))

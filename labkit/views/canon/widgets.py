@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from labkit.canon.cases import CLOSED, FIELDS, Case
+from labkit.canon.cases import BASELINE, FIELDS, Case
 from labkit.canon.gates import explain
 from labkit.errors import BadInput
 from labkit.i18n import _, direction
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class GateBoard(Live):
-    def __init__(self, case: Case = CLOSED) -> None:
+    def __init__(self, case: Case = BASELINE) -> None:
         super().__init__(explanation_view(explain(case)))
         self.menus = {field: self.menu(field, kind, getattr(case, field)) for field, kind in FIELDS.items()}
         for menu in self.menus.values():
@@ -26,7 +26,7 @@ class GateBoard(Live):
         self.show(self.row(*self.menus.values()), self.result)
 
     def update(self) -> None:
-        case = CLOSED.change(**{field: menu.value for field, menu in self.menus.items()})
+        case = BASELINE.change(**{field: menu.value for field, menu in self.menus.items()})
         self.result.value = explanation_view(explain(case)).html
 
 

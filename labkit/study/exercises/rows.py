@@ -1,0 +1,281 @@
+"""The ledger's pieces that look at one row: its hash, its making, and each gate."""
+
+import json
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from functools import cache
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from labkit.canon import Case, content_hash, read_evidence
+from labkit.canon.cases import LOCAL_SCOPES, Authority, Conflict, Lifetime, Origin, Promotion, Scope
+from labkit.canon.evidence import Evidence, judge, may
+from labkit.canon.gates import GATES
+from labkit.canon.identity import SCHEME
+from labkit.canon.story import NEW, OLD, PROMOTERS, TOOL
+from labkit.i18n import _
+from labkit.study.exercises import Wrong, because, expect
+from labkit.study.exercises.trials import AGENT, LEAD, OWNER, ask, differs, model_ledger, not_a, rows_after
+from labkit.study.misconceptions import MISCONCEPTIONS
+from labkit.study.plain import Plain, shop_events, shop_items
+
+_ACTORS = ("", OWNER, LEAD, AGENT)
+_VALUES: dict[str, tuple[object, ...]] = {
+    "provenance_ref": ("", None),
+    "content": ("Customers may return an order within 41 days of delivery.",),
+    "source_origin": tuple(map(str, Origin)),
+    "authority_level": tuple(map(str, Authority)),
+    "delegated_by": _ACTORS,
+    "scope": tuple(map(str, Scope)),
+    "lifetime": tuple(map(str, Lifetime)),
+    "promotion_state": ("NONE", "REJECTED"),
+    "promotion_authority": _ACTORS,
+    "conflict_state": tuple(map(str, Conflict)),
+    "resolved_by": _ACTORS,
+    "declared_filter": ([NEW], [NEW, TOOL], [OLD, NEW], []),
+    "delivered": ([NEW], [NEW, TOOL]),
+}
+
+
+class RowQuestion(NamedTuple):
+    """What one function computes: the fields that it turns on, its value for a case, and why."""
+
+    fields: tuple[str, ...]
+    value: Callable[[Case], object]
+    why: Callable[[Plain, Case], str]
+
+
+def _passes(*keys: str) -> Callable[[Case], bool]:
+    return lambda case: all(gate.passes(case) for gate in GATES if gate.key in keys)
+
+
+_LENT = ("authority_level", "delegated_by", "scope")
+_QUESTIONS = {
+    "provenance": RowQuestion(("provenance_ref", "content"), _passes("provenance"), because.provenance),
+    "delegation": RowQuestion(_LENT, lambda case: case.authority, because.delegation),
+    "authority": RowQuestion(("source_origin", *_LENT[:2]), _passes("authority"), because.authority),
+    "scope": RowQuestion(("scope", "lifetime"), _passes("scope"), because.scope),
+    "promotion": RowQuestion(
+        ("promotion_state", "promotion_authority", "scope"), lambda case: case.promotion, because.promotion
+    ),
+    "conflict": RowQuestion(
+        ("conflict_state", "resolved_by", "scope"), lambda case: case.conflict, because.conflict
+    ),
+    "filter": RowQuestion(("declared_filter", "delivered"), _passes("filter"), because.handoff_filter),
+    "earned": RowQuestion(
+        _LENT[:2], _passes("provenance", "authority", "scope", "promotion"), because.earned
+    ),
+}
+
+
+def hashing(answer: object) -> None:
+    """`answer(text)` is labkit's hash of the text."""
+    for text, why in (
+        (
+            "abc",
+            _(
+                "Use SHA-256 on the text's UTF-8 bytes, and put `{scheme}:` before its hex digits.",
+                scheme=SCHEME,
+            ),
+        ),
+        ("14 days\r\n", _("A Windows line end is no change of words: hash `normal(text)`.")),
+        ("cafe\u0301", _("An accented letter can be stored in two ways: hash `normal(text)`.")),
+        (" 14 Days ", _("Spaces and capitals are part of the text, so do not tidy them away.")),
+        ("\u0643الا کالا", _("Every letter counts, so encode the text as UTF-8 and replace nothing.")),
+    ):
+        about = _("Take the text `{text}`.", text=repr(text))
+        given = ask(answer, about, text)
+        expect(given == content_hash(text), f"{about}\n{differs(given, content_hash(text))}\n{why}")
+
+
+def new_row(answer: object) -> None:
+    """`answer(item)` is a new row, which takes nothing from the item but its description."""
+    plain, undecided = shop_items()[TOOL], deepcopy(model_ledger()["UNDECIDED"])
+    for claims in ({}, {"promotion_state": "APPROVED"}, {"content_hash": "trust me"}, {"note": "urgent"}):
+        item, right = plain | claims, plain | {"content_hash": content_hash(plain["content"])} | undecided
+        about = _("Take the item `{item}`.", item=TOOL)
+        if claims:
+            about = _("Take an item that arrives with `{claims}`.", claims=_assignments(claims))
+        row = ask(answer, about, item)
+        expect(isinstance(row, dict), f"{about}\n{not_a(row, 'dict')}")
+        expect(item == plain | claims, f"{about}\n" + _("You changed `item` itself. Build a new dict."))
+        for field in right:
+            expect(field in row, f"{about}\n" + _("Your row lacks `{field}`.", field=field))
+            message = _("In your row `{field}` is `{given}`. It should be `{right}`.")
+            message = message.format(field=field, given=repr(row[field]), right=repr(right[field]))
+            expect(row[field] == right[field], f"{about}\n{message}")
+        for field in row.keys() - right.keys():
+            raise Wrong(
+                f"{about}\n" + _("Your row has `{field}`. Copy only what is in `DESCRIBED`.", field=field)
+            )
+    first, second = (ask(answer, "", item) for item in list(shop_items().values())[:2])
+    expect(first is not second, _("Two items got the very same dict. Build a new one on each call."))
+
+
+def may_decide(answer: object) -> None:
+    """`answer(actor, scope)` says whether that actor may decide there."""
+    for actor, scope in product((OWNER, LEAD, AGENT, ""), map(str, Scope)):
+        about = _("Take `{values}`.", values=_assignments({"actor": actor, "scope": scope}))
+        given, right = ask(answer, about, actor, scope), may(PROMOTERS, actor, scope)
+        why = _("`PROMOTERS` gives this actor `{scopes}`.", scopes=PROMOTERS.get(actor, []))
+        expect(_same(given, right), f"{about}\n{differs(given, right)}\n{why}")
+
+
+def gate(answer: object, key: str) -> None:
+    """`answer(row)` is labkit's value for every row. A belief is named if it gives all the same answers."""
+    question, trials = _QUESTIONS[key], _trials(key)
+    given = [ask(answer, _described(changes), policy_row() | changes) for changes, _case in trials]
+    for found, (changes, case) in zip(given, trials, strict=True):
+        if not _same(found, right := question.value(case)):
+            message = f"{_described(changes)}\n{differs(found, right)}\n"
+            if isinstance(right, bool) and isinstance(found, str):
+                raise Wrong(message + _("Return `True` or `False`."))
+            message += question.why(policy_row() | changes, case)
+            for name, belief in MISCONCEPTIONS.items():
+                believed = (question.value(belief.reading(case)) for _changes, case in trials)
+                if all(map(_same, given, believed)):
+                    raise Wrong(f"{message}\n{belief}", name)
+            raise Wrong(message)
+
+
+def superseded(answer: object) -> None:
+    """`answer(row, others)` says whether one of the others has replaced the row."""
+    for changes, old, new, case in _successions():
+        about = _("Take the August policy, and among the others the September one with `{changes}`.")
+        about = about.format(changes=_assignments({"supersedes_ref": OLD} | changes))
+        right = case.promotion is Promotion.SUPERSEDED
+        for others in ([old, new], [new, old]):
+            given = ask(answer, about, dict(old), deepcopy(others))
+            expect(
+                _same(given, right),
+                f"{about}\n{differs(given, right)}\n{because.succession(old, new, _case(new))}",
+            )
+    _changes, old, new, _old_case = _successions()[0]
+    about = _("Take the September policy, which supersedes the August one.")
+    given = ask(answer, about, dict(new), [old, new])
+    expect(
+        _same(given, False), f"{about}\n{differs(given, False)}\n" + _("No row names it in `supersedes_ref`.")
+    )
+
+
+def case_of(answer: object) -> None:
+    """`answer(row, others)` is labkit's case for that evidence."""
+    columns = {"authority": "delegation", "filter_ok": "filter"}
+    for key in ("provenance", "delegation", "authority", "scope", "promotion", "conflict", "filter"):
+        for changes, case in _trials(key):
+            row = policy_row() | changes
+            if row["scope"] != "HANDOFF" or row["delivered"]:  # an item for handoffs is judged in one
+                given = ask(answer, _described(changes), dict(row), [row])
+                if field := _first_difference(given, case, _described(changes)):
+                    asked = _QUESTIONS.get(columns.get(field, field))
+                    why = asked.why(row, case) if asked and field != "scope" else ""
+                    raise Wrong(f"{_described(changes)}\n{_field_differs(given, case, field)}\n{why}")
+    _changes, old, new, case = _successions()[0]
+    about = _("Take the August policy, after the September one has replaced it.")
+    given = ask(answer, about, dict(old), [old, new])
+    if field := _first_difference(given, case, about):
+        raise Wrong(
+            f"{about}\n{_field_differs(given, case, field)}\n" + _("Ask `is_superseded(row, others)` too.")
+        )
+
+
+def policy_row() -> Plain:
+    """The September policy, signed, traced and approved, with no history of conflict."""
+    return dict(_policies()[NEW])
+
+
+@cache
+def _policies() -> dict[str, Plain]:
+    return rows_after(event for event in shop_events() if event["kind"] in ("record", "promote"))
+
+
+def _described(changes: Plain) -> str:
+    if not changes:
+        return _("Take the row of the signed and approved 14-day policy.")
+    message = _("Take the row of the signed and approved 14-day policy, but with `{changes}`.")
+    return message.format(changes=_assignments(changes))
+
+
+@cache
+def _trials(key: str) -> list[tuple[Plain, Case]]:
+    """Each setting of the question's fields, alone and with one other change. The simplest come first."""
+    own, base = _QUESTIONS[key].fields, policy_row()
+
+    def settings(field: str) -> Iterator[Plain]:
+        return ({field: value} for value in _VALUES[field] if value != base[field])
+
+    besides = [{}, *(one for field in _VALUES if field not in own for one in settings(field))]
+    choices = product(besides, *([{}, *settings(field)] for field in reversed(own)))
+    found = []
+    for changes in sorted(
+        ({k: v for part in parts[::-1] for k, v in part.items()} for parts in choices), key=len
+    ):
+        row = base | changes
+        unsettled = (  # labkit goes beyond the notebooks here, so any answer will do
+            (row["authority_level"] == "ORG_POLICY" and row["delegated_by"])
+            or (row["conflict_state"] == "RESOLVED" and row["scope"] in LOCAL_SCOPES)
+            or (row["declared_filter"] is not None and row["delivered"] is None)
+            or (key == "filter" and row["scope"] == "HANDOFF" and row["delivered"] is None)
+        )
+        if not unsettled:
+            found.append((changes, _case(row)))
+    return found
+
+
+@cache
+def _successions() -> list[tuple[Plain, Plain, Plain, Case]]:
+    """Changes to a successor, the old row, the new one, and the case that labkit gives the old one."""
+    old, found = _policies()[OLD], []
+    changed: list[Plain] = [
+        {},
+        {"supersedes_ref": ""},
+        {"promotion_state": "NONE", "promotion_authority": ""},
+        {"provenance_ref": ""},
+        {"authority_level": "NO_AUTHORITY"},
+        {"scope": "WORKSPACE", "promotion_authority": LEAD},
+        {"supersedes_ref": TOOL},
+    ]
+    with TemporaryDirectory() as folder:
+        for changes in changed:
+            new = policy_row() | {"supersedes_ref": OLD} | changes
+            evidence = {"promoters": PROMOTERS, "cases": [old, new, _policies()[TOOL]]}
+            Path(folder, "evidence.json").write_text(json.dumps(evidence))
+            found.append((changes, old, new, read_evidence(Path(folder, "evidence.json"))[0].case))
+    return found
+
+
+def _case(row: Plain) -> Case:
+    words: Plain = {
+        "provenance_ref": row["provenance_ref"] or "",
+        "source_origin": Origin(row["source_origin"]),
+        "authority_level": Authority(row["authority_level"]),
+        "scope": Scope(row["scope"]),
+        "lifetime": Lifetime(row["lifetime"]),
+        "conflict_state": Conflict(row["conflict_state"]),
+        "promotion_state": Promotion.APPROVED if row["promotion_state"] == "APPROVED" else Promotion.NONE,
+    }
+    return judge(Evidence(**row | words), PROMOTERS)
+
+
+def _same(given: object, right: object) -> bool:
+    """A yes or no may be any true or false value that `and` and `or` can give, but never a word."""
+    if isinstance(right, bool):
+        return bool(given) is right and not (isinstance(given, str) and given)
+    return isinstance(given, str) and given == right
+
+
+def _first_difference(given: object, case: Case, about: str) -> str | None:
+    if getattr(given, "_fields", None) != Case._fields:
+        raise Wrong(f"{about}\n{not_a(given, 'Case')}")
+    return next((field for field in Case._fields if getattr(given, field) != getattr(case, field)), None)
+
+
+def _field_differs(given: object, case: Case, field: str) -> str:
+    message = _("In your case `{field}` is `{given}`. It should be `{right}`.")
+    return message.format(field=field, given=repr(getattr(given, field)), right=repr(getattr(case, field)))
+
+
+def _assignments(values: Plain) -> str:
+    return ", ".join(f"{field}={value!r}" for field, value in values.items())
