@@ -177,6 +177,7 @@ WRONG = [
     ("boundary-node", ' and found.state != "DEPRECATED"', "", "has been replaced"),
     ("boundary-node", CLEAR, f'{CLEAR} and found.case.origin != "TOOL"', "delegated authority"),
     ("boundary-node", 'state["held"] | ', "", "'DOC-0'"),
+    ("boundary-node", 'return {"outcome": "clear"}', 'return state | {"outcome": "clear"}', "may write only"),
     ("promotion-node", MAY, "False", "a policy that is canon"),
     ("promotion-node", MAY, "actor not in ledger.promoters", "`team-lead` approved"),
     ("promotion-node", MAY, 'actor != "scripted-owner"', "`finance-director` approved"),

@@ -62,7 +62,8 @@ def boundary(answer: object) -> None:
     with _shop() as ledger:
         for item, (clear, _what) in _ITEMS.items():
             when, held, before = _about(ledger, item), {"DOC-0": "UNKNOWN"}, ledger.head
-            found = after(partial(function(answer), ledger), {"requirement": item, "held": held})
+            state = {"requirement": item, "held": held}
+            found = after(partial(function(answer), ledger), state, ["outcome", "held"])
             expect(ledger.head == before, _("The boundary only reads the ledger, and yours wrote to it."))
             holds(found, when, outcome="clear" if clear else "held")
             holds(found, when, held=held if clear else held | {item: str(ledger.explain(item).state)})
@@ -84,7 +85,7 @@ def promotion(answer: object) -> None:
             who = _("`{actor}` approved, who may decide in: `{rights}`.", actor=actor, rights=rights)
             when, known = f"{_about(ledger, item)} {who}", len(ledger.events())
             state = {"requirement": item, "decision": {"actor": actor, "commit": _COMMIT}}
-            holds(after(partial(function(answer), ledger), state), when, outcome=outcome)
+            holds(after(partial(function(answer), ledger), state, ["outcome"]), when, outcome=outcome)
             written = ledger.events()[known:]
             if actor != _OWNER:
                 expect(not written, f"{when} " + _("Then an event was written, and none should be."))
@@ -117,7 +118,7 @@ def rules(answer: object) -> None:
         for outcome, allowed in outcomes.items():
             routing = workflow.route({"node": node, "outcome": outcome})
             message = _(
-                "When `{node}` ends with `{outcome}`, your rule `{rule}` fires. Read the task's order again."
+                "When `{node}` ends with `{outcome}`, your rule `{rule}` fires. That is not the order that was asked for."
             )
             right = len(routing.targets) == 1 and routing.targets[0] in allowed.split()
             expect(right, message.format(node=node, outcome=outcome, rule=routing.rule))

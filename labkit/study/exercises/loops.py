@@ -1,6 +1,6 @@
 """From a loop to a graph: nodes, routing and the runner. Each is judged by running it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
 from typing import Any
 from unittest.mock import patch
@@ -11,22 +11,26 @@ from labkit.study.exercises import Wrong, expect, function
 
 State = dict[str, Any]
 
-_STATE: State = {
+STATE: State = {
     "task": "Print a receipt.",
     "requirements": "Prices are whole numbers.",
     "files": {"amount.py": "first_draft = True"},
     "notes": "Trust me, it works.",
     "feedback": "A test was red.",
+    "layer": "",
+    "approver": "manager",
     "outcome": "done",
 }
 
 
-def after(node: object, state: State) -> State:
-    """The state once a student's node has run on it."""
+def after(node: object, state: State, writes: Collection[str] = ()) -> State:
+    """The state once a student's node has run on it. If `writes` is given, it may return no other field."""
     changes = function(node)(given := deepcopy(state))
     expect(given == state, _("Your function changed the state that it was given. Only return the changes."))
     if not isinstance(changes, dict):
         raise Wrong(_("Return a dict. Your function returned `{answer}`.", answer=repr(changes)))
+    if writes and not changes.keys() <= set(writes):
+        raise Wrong(_("This node may write only these fields: `{fields}`.", fields=", ".join(writes)))
     return state | changes
 
 
@@ -48,10 +52,10 @@ def implement_node(answer: object) -> None:
     for status in ("done", "gave up"):
         reply = {"status": status, "files": {"phone.py": "second_draft = True"}, "notes": "Rewritten."}
         with patch.object(mock, "maker", autospec=True, return_value=reply) as maker:
-            state = after(answer, _STATE)
+            state = after(answer, STATE)
         expect(maker.call_count == 1, _("Call `{agent}` once.", agent="mock.maker"))
         _told(str(maker.call_args), requirements="whole numbers", files="first_draft", feedback="was red")
-        expect(_STATE["task"] not in str(maker.call_args), _("`task` is not one of this node's inputs."))
+        expect(STATE["task"] not in str(maker.call_args), _("`task` is not one of this node's inputs."))
         when = _("The maker replied `{reply}`.", reply=reply)
         holds(state, when, outcome=status, files=reply["files"], notes=reply["notes"])
 
@@ -68,10 +72,10 @@ def verify_node(answer: object) -> None:
         ("isdigit, toman * 10", "passed", "", _("The tests and the review both pass.")),
     ):
         with patch.object(mock, "reviewer", wraps=mock.reviewer) as reviewer:
-            state = after(answer, _STATE | {"files": mock.maker(mended)["files"]})
+            state = after(answer, STATE | {"files": mock.maker(mended)["files"]})
         if reviewer.called:
-            _told(prompt := str(reviewer.call_args), task=_STATE["task"], files="def to_rial")
-            expect(_STATE["notes"] not in prompt, _("The reviewer was shown the maker's `notes`."))
+            _told(prompt := str(reviewer.call_args), task=STATE["task"], files="def to_rial")
+            expect(STATE["notes"] not in prompt, _("The reviewer was shown the maker's `notes`."))
         holds(state, when, outcome=outcome)
         message = _("Then `feedback` was `{found}`, which does not tell the maker what to mend.")
         expect(feedback in str(state["feedback"]), f"{when} {message.format(found=repr(state['feedback']))}")
@@ -89,7 +93,7 @@ def routes(answer: object, cases: list[dict[str, Any]]) -> None:
     """Each case has a `node`, fields of the state, where the run goes `to`, and perhaps `why`."""
     for case in cases:
         fields = {name: value for name, value in case.items() if name not in ("node", "to", "why")}
-        found = function(answer)(case["node"], _STATE | {"layer": "", "approver": "manager"} | fields)
+        found = function(answer)(case["node"], STATE | fields)
         message = _(
             "After `{node}`, with `{fields}`, you go to `{found}`.",
             node=case["node"],

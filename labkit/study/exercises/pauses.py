@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect, function
-from labkit.study.exercises.loops import Counting, State, expect_steps
+from labkit.study.exercises.loops import STATE, Counting, State, expect_steps
 
 _PARTS = ("happened", "changed", "why", "if approved", "if rejected")
 
@@ -23,7 +23,7 @@ def request(answer: object) -> None:
             "sample": sample,
             "outcome": "passed",
         }
-        parts = function(answer)(state)
+        parts = function(answer)(STATE | state)
         if not isinstance(parts, dict) or not parts.keys() >= set(_PARTS):
             raise Wrong(_("Give a dict with these keys: `{keys}`.", keys=", ".join(_PARTS)))
         for part in _PARTS:
