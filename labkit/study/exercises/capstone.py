@@ -118,7 +118,8 @@ def rules(answer: object) -> None:
         for outcome, allowed in outcomes.items():
             routing = workflow.route({"node": node, "outcome": outcome})
             message = _(
-                "When `{node}` ends with `{outcome}`, your rule `{rule}` fires. That is not the order that was asked for."
+                "When `{node}` ends with `{outcome}`, your rule `{rule}` fires. "
+                "That is not the order that was asked for."
             )
             right = len(routing.targets) == 1 and routing.targets[0] in allowed.split()
             expect(right, message.format(node=node, outcome=outcome, rule=routing.rule))
