@@ -13,14 +13,17 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))}
 def fold(typed: str) -> str:
     """For matching typed words, never for hashing: no case, marks, invisible characters or stray spaces."""
     if not typed.isascii():
-        letters = unicodedata.normalize("NFKD", typed).translate(_PERSIAN)
-        typed = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf"))
+        typed = unicodedata.normalize("NFKD", typed)
+        for letter in set(typed):  # a long text has few different ones
+            plain = "" if unicodedata.category(letter) in ("Mn", "Cf") else letter.translate(_PERSIAN)
+            if plain != letter:
+                typed = typed.replace(letter, plain)
     return " ".join(typed.casefold().split())
 
 
 def writing_direction(text: str) -> str:
-    """`rtl` if a quarter of the words are Persian. The first word is no guide: it is often a Latin term."""
-    words = re.findall(r"[^\W\d_]+", text[:2000])
+    """`rtl` if a quarter of the opening words are Persian. The first word is no guide: it is often a Latin term."""
+    words = re.findall(r"[^\W\d_]+", text[:500])
     return "rtl" if 4 * sum("\u0600" <= word[0] <= "\u06ff" for word in words) >= len(words) > 0 else "ltr"
 
 

@@ -22,23 +22,20 @@ class Review(NamedTuple):
 
 def queue(works: dict[str, Work], today: date) -> list[Review]:
     """Every question that was ever marked "needs review", the soonest first."""
-    return sorted(
-        (
-            Review(name, question["sections"], _due(marks, today))
-            for name, question in assessment.questions().items()
-            if (marks := list(dropwhile(lambda mark: mark.data["got_it"], works[name].marks)))
-        ),
-        key=lambda review: review.due,
-    )
+    reviews = []
+    for name, question in assessment.questions().items():
+        if marks := list(dropwhile(lambda mark: mark.data["got_it"], works[name].marks)):
+            day = _due(marks).date() if marks[-1].data["got_it"] else min(marks[-1].at.date(), today)
+            reviews.append(Review(name, question["sections"], day))
+    return sorted(reviews, key=lambda review: review.due)
 
 
 def due(works: dict[str, Work], today: date) -> list[str]:
     return [review.question for review in queue(works, today) if review.due <= today]
 
 
-def _due(marks: Sequence[Entry], today: date) -> date:
-    if not marks[-1].data["got_it"]:
-        return min(marks[-1].at.date(), today)
+def _due(marks: Sequence[Entry]) -> datetime:
+    """The start of the day that FSRS sets for the next review."""
     from fsrs import Card, Rating, Scheduler
 
     # No steps of minutes: an essay is not a flash card. No fuzz: the same marks give the same date.
@@ -49,4 +46,4 @@ def _due(marks: Sequence[Entry], today: date) -> date:
     for mark, day in zip(marks, reversed(days), strict=True):
         rating = Rating.Good if mark.data["got_it"] else Rating.Again
         card, _log = scheduler.review_card(card, rating, datetime.combine(day, time(), UTC))
-    return card.due.date()
+    return card.due

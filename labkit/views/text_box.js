@@ -11,7 +11,7 @@ function element(tag, properties = {}, ...children) {
 
 // The rule of `writing_direction` in labkit/text.py.
 function writingDirection(text, otherwise) {
-  const words = text.slice(0, 2000).match(/\p{L}+/gu) ?? [];
+  const words = text.slice(0, 500).match(/\p{L}+/gu) ?? [];
   if (!words.length) return otherwise;
   return 4 * words.filter((word) => /^[\u0600-\u06ff]/.test(word)).length >= words.length ? "rtl" : "ltr";
 }
