@@ -117,6 +117,14 @@ class Tab:
                     '[data-mime-type="application/vnd.jupyter.stderr"], [data-mime-type$=".error"]')"""
         )
 
+    def run_cell(self, text: str) -> Any:
+        """Run the first cell whose code holds `text`, and no other. Returns the widget that it shows."""
+        cell = self.page.locator(".jp-CodeCell:visible").filter(has_text=text).first
+        cell.evaluate("cell => cell.querySelectorAll('.labkit').forEach(old => old.dataset.old = 1)")
+        cell.locator(".cm-content").click()
+        self.page.keyboard.press("Control+Enter")
+        return cell.locator(".labkit:not([data-old])")
+
     def restart(self) -> None:
         self.menu("Kernel", "Restart Kernel…")
         with self.page.expect_response(lambda reply: "/restart" in reply.url):

@@ -6,6 +6,7 @@ Code values go in backticks, which the views set left to right.
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -78,8 +79,10 @@ def catalogue(code: str) -> dict[str, str]:
     return messages
 
 
-# A kernel starts in its notebook's language, so that any cell can be the first one run.
-_notebook_folder = os.environ.get("JPY_SESSION_NAME", "").replace("\\", "/").split("/")[-2:-1]
-for _code in (os.environ.get("LABKIT_LANG"), *_notebook_folder):
-    if _code in LANGUAGES:
-        set_language(_code)
+if os.environ.get("LABKIT_LANG") in LANGUAGES:
+    set_language(os.environ["LABKIT_LANG"])
+
+# A kernel starts in the language of its notebook's folder, so that any cell can be the first one run.
+if "ipykernel" in sys.modules:
+    for _folder in LANGUAGES.keys() & re.split(r"[\\/]", os.environ.get("JPY_SESSION_NAME", ""))[-2:-1]:
+        set_language(_folder)

@@ -109,22 +109,27 @@ def restore(path: Path, *, merge: bool = False) -> tuple[str, int]:
     One that may be another person's is added only with `merge`.
     """
     theirs, me = read(path), owner()
-    if not (same := _is_mine(theirs, me)) and not merge:
+    if not (merge or _is_mine(theirs, me)):
         message = _(
             "It is the hand-in of {name}, and the work on this machine may be another person's. "
             "Joining them cannot be undone. If both are yours, add `--merge`."
         )
         raise BadInput(message.format(name=theirs.name), f"`{path}`")
     added = progress.add(theirs.entries)
-    if same or not me.name:
+    if not me.name or fold(me.name) == fold(theirs.name):
         set_owner(Owner(theirs.student or me.id, me.name or theirs.name))
     return theirs.name, added
 
 
 def _is_mine(theirs: HandIn, me: Owner) -> bool:
-    if me.name or theirs.student == me.id:
-        return theirs.student == me.id or fold(theirs.name) == fold(me.name)
+    """A name alone does not settle it, since two students may share one."""
+    if theirs.student == me.id:
+        return True
+    if me.name and fold(me.name) != fold(theirs.name):
+        return False
     here = progress.entries()
+    if me.name and not own_deeds(here):
+        return True
     return deeds(here) <= deeds(theirs.entries) or bool(own_deeds(here) & own_deeds(theirs.entries))
 
 

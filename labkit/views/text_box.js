@@ -125,19 +125,24 @@ function render({ model, el }) {
   }
 
   const look = () => (unsaved ? send() : model.send({}));
-  const warn = (event) => unsaved && !noted && event.preventDefault();
+
+  function leave(event) {
+    send();
+    if (unsaved && !noted) event.preventDefault();
+  }
+
   field.addEventListener("input", change);
   field.addEventListener("blur", send); // before the click on a button that reads the text
   field.addEventListener("focus", look);
   for (const tick of ticks) tick.addEventListener("change", () => (change(), send()));
-  window.addEventListener("beforeunload", warn);
+  window.addEventListener("beforeunload", leave);
   model.on("change:shown", show);
   model.on("msg:custom", saved);
   show();
   recover();
   model.send({});
   return () => {
-    window.removeEventListener("beforeunload", warn);
+    window.removeEventListener("beforeunload", leave);
     send();
   };
 }

@@ -11,12 +11,7 @@ from labkit.study import assessment, progress, standing
 
 
 def run_question(tab):
-    """Run Q1's cell and no other, and return its box."""
-    cell = tab.page.locator(".jp-CodeCell:visible").filter(has_text='Question("Q1")')
-    cell.evaluate("cell => cell.querySelectorAll('textarea').forEach(old => old.dataset.old = 1)")
-    cell.locator(".cm-content").click()
-    tab.page.keyboard.press("Control+Enter")
-    return cell.locator("textarea:not([data-old])")
+    return tab.run_cell('Question("Q1")').locator("textarea")
 
 
 def test_no_mishap_loses_a_character(tab, language, expect):

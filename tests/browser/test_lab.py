@@ -23,6 +23,14 @@ def texts(notebook):
     ]
 
 
+def showing(widget, language):
+    """The notebook that has this widget."""
+    path = next(
+        path for path in copies.notebooks(language) if f"{widget}(" in path.read_text(encoding="utf-8")
+    )
+    return f"{language}/{path.stem}"
+
+
 def click(widget, label):
     widget.get_by_role("button", name=_(label), exact=True).click()
 
@@ -51,12 +59,11 @@ def test_the_first_page(tab, expect):
 
 
 def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, expect):
-    tab.open(f"{language}/03-authority")
+    tab.open(showing("GateBoard", language))
     tab.menu("Settings", "Theme", "JupyterLab Dark")
     expect(tab.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
-    tab.run_all()
+    board = tab.run_cell("GateBoard(")
     tab.page.set_viewport_size({"width": 760, "height": 900})
-    board = tab.widget()
     board.get_by_label("authority").focus()
     for key in ("Space", "ArrowUp", "Enter"):  # JupyterLab keeps the arrow keys while the menu is closed
         tab.page.keyboard.press(key, delay=200)
@@ -72,9 +79,8 @@ def test_the_canon_widgets_by_keyboard_in_a_narrow_dark_window(tab, language, ex
     expect(board).to_have_css("direction", "rtl" if language == "fa" else "ltr")
     assert board.evaluate("node => node.scrollWidth <= node.clientWidth")
 
-    tab.open(f"{language}/05-conflict-and-supersession")
-    tab.run_all()
-    history = tab.widget()
+    tab.open(showing("DateSlider", language))
+    history = tab.run_cell("DateSlider(")
     expect(history).to_contain_text("DEPRECATED")
     for day in range(20, 13, -1):
         history.get_by_role("slider").press("ArrowRight" if language == "fa" else "ArrowLeft")

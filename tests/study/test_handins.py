@@ -124,6 +124,12 @@ def test_restore_names_the_owner_and_never_removes(labkit, folder, tmp_path, mon
     assert progress.entries() == exported + here and owner() == student
 
 
+def test_restore_does_not_take_a_namesake_for_the_student(labkit, folder):
+    data = json.loads((folder / "0.json").read_bytes())
+    (folder / "0.json").write_text(json.dumps(data | {"name": "Student 3"}))
+    assert labkit("restore", folder / "0.json")[0] == 2
+
+
 def test_one_student_on_two_machines_is_one_row(labkit, folder, tmp_path, monkeypatch):
     third = os.environ["LABKIT_HOME"]
     monkeypatch.setenv("LABKIT_HOME", str(tmp_path / "new machine"))
