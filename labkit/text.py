@@ -22,7 +22,7 @@ def fold(typed: str) -> str:
 
 
 def writing_direction(text: str) -> str:
-    """`rtl` if a quarter of the opening words are Persian. The first word is no guide: it is often a Latin term."""
+    """`rtl` if a quarter of the opening words are Persian. The very first is often a Latin term."""
     words = re.findall(r"[^\W\d_]+", text[:500])
     return "rtl" if 4 * sum("\u0600" <= word[0] <= "\u06ff" for word in words) >= len(words) > 0 else "ltr"
 
