@@ -12,7 +12,6 @@ from labkit.errors import LabkitError
 from labkit.i18n import _, pick
 from labkit.study import pieces, progress
 from labkit.study.catalogue import Exercise, exercise, run, worked
-from labkit.study.catalogue import exercises as exercises
 from labkit.study.exercises import Wrong
 from labkit.study.headings import LINK, reread
 from labkit.study.student_code import borrowed, failure, is_blank

@@ -8,26 +8,26 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
-from urllib.parse import quote
 
-from labkit.i18n import LANGUAGES, RIGHT_TO_LEFT, _, language
+from labkit.i18n import LANGUAGES, _, language
 from labkit.paths import COURSE
 
-LINK = re.compile(r"\[([^\]\n]+)\]\((\d\d-[a-z0-9-]+\.ipynb#[\w%.~-]*)\)")
+LINK = re.compile(r"\[([^\]\n]+)\]\((\d\d-[a-z0-9-]+\.ipynb#cell-id=cell-\d+)\)")
 
 
 class Heading(NamedTuple):
-    """A notebook's file name without its ending, and the text of one of its headings in each language."""
+    """A heading: its notebook's name, the number of its cell there, and its text in each language."""
 
     notebook: str
+    cell: int
     titles: dict[str, str]
 
     def link(self) -> str:
         """A Markdown link, which `Page` draws and `without_links` reduces to its words."""
         title = re.sub(r"[`*]", "", self.titles[language()])
-        shown = f"\u2067{title}\u2069" if language() in RIGHT_TO_LEFT else title
         words = _("“{title}” in notebook {number}", title=title, number=self.notebook[:2])
-        return f"[{words}]({self.notebook}.ipynb#{quote(shown.replace(' ', '-'), safe='')})"
+        # By the cell's id, since JupyterLab cannot follow a link to a heading that is not in ASCII.
+        return f"[{words}]({self.notebook}.ipynb#cell-id=cell-{self.cell})"
 
 
 def heading(point: int | str) -> Heading:
@@ -55,14 +55,16 @@ def _headings() -> dict[int | str, Heading]:
 
 def _taught(notebook: str, source: str) -> Iterator[tuple[int | str, Heading]]:
     listed = re.search(r"^ +sections: \[(.*)\]", source, re.MULTILINE)
-    sections, current = re.findall(r"\d+", listed[1]) if listed else [], Heading(notebook, {})
-    for place, part in enumerate(re.split(r"^```python\n(.*?)^```$", source, flags=re.MULTILINE | re.DOTALL)):
-        if place % 2:
-            yield from ((name, current) for name in re.findall(r'\bcheck\(\s*"([\w-]+)"', part))
+    sections, current = re.findall(r"\d+", listed[1]) if listed else [], Heading(notebook, 0, {})
+    cells = filter(str.strip, re.split(r"(^```python\n.*?^```$)", source, flags=re.MULTILINE | re.DOTALL))
+    for place, cell in enumerate(cells):
+        if cell.startswith("```python"):
+            yield from ((name, current) for name in re.findall(r'\bcheck\(\s*"([\w-]+)"', cell))
             continue
-        texts = re.split(r"^<!-- \w+ -->$", part, flags=re.MULTILINE)
+        texts = re.split(r"^<!-- \w+ -->$", cell, flags=re.MULTILINE)
         pattern = r"^(?:<!-- section ([\d, ]+) -->\n+)?##? (.+)"
         for same in zip(*(re.findall(pattern, text, re.MULTILINE) for text in texts), strict=False):
-            current = Heading(notebook, dict(zip(LANGUAGES, (title for _n, title in same), strict=False)))
+            titles = dict(zip(LANGUAGES, (title for _sections, title in same), strict=False))
+            current = Heading(notebook, place + 1 if place else 0, titles)  # the build adds a second cell
             yield from ((int(number), current) for number in [*sections, *re.findall(r"\d+", same[0][0])])
             sections = []

@@ -1,14 +1,18 @@
 """The rules that hold for every exercise, tried on two small ones."""
 
+import json
+
 import pytest
 
 from labkit import set_language
 from labkit.canon import State, classify
+from labkit.course.copies import notebooks
 from labkit.study import catalogue, check, checks, progress
 from labkit.study.exercises import expect, function, words
-from labkit.study.headings import heading, reread, without_links
+from labkit.study.headings import heading, without_links
 from labkit.views import Page
 
+EXERCISES = list(catalogue.exercises())
 TEXT = {"en": "why", "fa": "چرا"}
 
 
@@ -116,8 +120,15 @@ def test_a_wrong_answer_links_to_the_heading(language):
     message, title = check("double", lambda n: n).message, heading(5).titles[language]
     assert '<a href="03-authority.ipynb#' in Page(message).html
     assert title in without_links(message) and "ipynb" not in without_links(message)
-    assert [section for section in range(1, 16) if not reread(section)] == []
+
+
+@pytest.mark.parametrize("language", ["en", "fa"])
+def test_every_link_leads_to_the_cell_of_its_heading(language):
+    cells = {path.stem: json.loads(path.read_bytes())["cells"] for path in notebooks(language)}
+    for found in map(heading, [*range(1, 16), *EXERCISES]):
+        cell = cells[found.notebook][found.cell]
+        assert cell["id"] == f"cell-{found.cell}" and found.titles[language] in "".join(cell["source"])
 
 
 def test_a_link_in_a_students_value_stays_text():
-    assert "<a" not in Page("`[a](03-authority.ipynb#b)` [c](https://example.invalid)").html
+    assert "<a" not in Page("`[a](03-authority.ipynb#cell-id=cell-0)` [c](https://example.invalid)").html
