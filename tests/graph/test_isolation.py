@@ -233,6 +233,13 @@ def test_what_is_bound_to_fail_is_found_before_the_maker_works(shop, tests, sett
     assert (run.status, calls) == ("failed", []) and said in run.note
 
 
+def test_an_environment_that_the_tests_do_not_use_is_named(shop):
+    shop.write(".venv/pyvenv.cfg", "")
+    shop.write(".venv/lib/python3/site-packages/needed.py", "")
+    run = graph.run(shop, flow(MENDS, python("print('.' * 3000); import needed")))
+    assert run.steps == [] and "`needed` is installed in `.venv`" in run.note
+
+
 def test_tests_that_wait_for_the_makers_module_are_no_obstacle(shop):
     shop.write("build/lib/other.py", "")
     assert graph.run(shop, flow(writes("wanted.py", ""), python("import wanted"))).status == "done"

@@ -68,7 +68,7 @@ def test_hooks_behind_a_relative_and_ignored_path_apply(repo, gated, name):
     repo.commit(".gitignore", ".husky/_\n")
     repo.git("config", "core.hooksPath", ".husky/_")
     repo.hook(name, "echo no thanks; exit 1", ".husky/_")
-    run = graph.run(repo, gated)
+    run = graph.run(repo / ".husky", gated)
     run = repo.approve(gated) if run.request else run
     assert run.status == "failed" and "no thanks" in run.note and not (repo / "work.txt").exists()
 

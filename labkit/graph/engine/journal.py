@@ -1,6 +1,7 @@
 """The one store of a checkout's runs. Where a run stands is worked out from its steps."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -135,15 +136,15 @@ class Journal:
 @contextmanager
 def locked(repo: Repository) -> Iterator[Journal]:
     """The journal, for one process at a time. The system drops the lock when that process dies."""
-    from filelock import FileLock, Timeout
-
     repo.store.mkdir(exist_ok=True)
-    try:
-        held = FileLock(repo.store / "run.lock").acquire(blocking=False)
-    except Timeout:
-        raise LabkitError(_("Another run is at work in this repository. Wait for it, or stop it.")) from None
-    with held, closing(Journal(repo)) as journal:
-        yield journal
+    with closing(sqlite3.connect(repo.store / "run.lock", timeout=0)) as lock:
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            busy = _("Another run is at work in this repository. Wait for it, or stop it.")
+            raise LabkitError(busy if error.sqlite_errorcode == sqlite3.SQLITE_BUSY else str(error)) from None
+        with closing(Journal(repo)) as journal:
+            yield journal
 
 
 def runs(repo: FilePath | Repository, branch: str | None = None) -> list[Run]:

@@ -92,4 +92,6 @@ def _tests_start(execution: Execution, context: Context) -> None:
     if (output := actions.run_tests(context, execution.programs)).status:
         advice = supplies.advice(root, context.folder, " ".join([output.report, *args]))
         if advice or output.status in _CANNOT_START:
-            raise LabkitError("\n".join([_("The tests cannot start."), advice, output.report]).strip())
+            raise LabkitError(
+                "\n".join([_("The tests cannot start."), output.report[-1000:], advice]).strip()
+            )

@@ -51,7 +51,8 @@ def _put_back(touched: list[Path], copies: dict[Path, Path]) -> None:
             with suppress(OSError):
                 os.removedirs(path.parent)
     for path, copy in copies.items():
-        if copy.is_symlink() or not path.is_file() or not filecmp.cmp(path, copy, shallow=False):
+        same_kind = _is_file(path) and path.lstat().st_mode == copy.lstat().st_mode
+        if copy.is_symlink() or not same_kind or not filecmp.cmp(path, copy, shallow=False):
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(copy, path)
 

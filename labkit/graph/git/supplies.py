@@ -10,7 +10,7 @@ from labkit.graph.git.repository import git, paths
 from labkit.i18n import _
 
 _MODULE = re.compile(r"(?:No module named|cannot import name|Cannot find (?:module|package)) '?([@\w./-]+)")
-_FILE = re.compile(r"""['"`]([^'"`\n]{1,200})['"`]|([\w.-]*[./\\][\w./\\-]*\w)""")
+_FILE = re.compile(r"""['"`]([^'"`\n]{1,200})['"`]|([\w./\\-]+)""")
 
 
 def submodules(folder: Path) -> dict[str, str]:
@@ -65,7 +65,8 @@ def not_held(root: Path, *options: str) -> list[str]:
 def advice(root: Path, folder: Path, printed: str) -> str:
     """How to supply what a failed program asked for and the worktree lacks. Empty if it lacks nothing."""
     printed = printed.replace(str(folder), ".")
-    files = {PurePath(quoted or bare) for quoted, bare in _FILE.findall(printed)}
+    words = ((quoted, bare.rstrip(".")) for quoted, bare in _FILE.findall(printed))
+    files = {PurePath(quoted or bare) for quoted, bare in words if quoted or set(bare) & set("./\\")}
     files = {file for file in files if not file.is_absolute() and file.parts}
     modules = {part for module in _MODULE.findall(printed) for part in re.split(r"[./]", module) if part}
 
@@ -83,9 +84,18 @@ def advice(root: Path, folder: Path, printed: str) -> str:
     if absent := [name for name in not_held(root) if not (folder / name).exists() and asked_for(name)]:
         message = _(
             "`{files}` is in your checkout but in no commit, so a worktree lacks it. Commit it. If git "
-            'ignores it, put `copy = ["{files}"]` at the top of the workflow, or a `setup` that makes it.'
+            'ignores it, put `copy = ["{files}"]` at the top of the workflow, or a `setup` that makes it. '
+            "If a node is to write it, move yours away."
         )
         return message.format(files=absent[0])
+    for environment in (file.parent for file in root.glob("*/pyvenv.cfg")):
+        sites = [*environment.glob("lib/*/site-packages"), environment / "Lib/site-packages"]
+        for module in re.findall(r"No module named '?(\w+)(?![\w.])", printed):
+            if any((site / name).exists() for site in sites for name in (module, f"{module}.py")):
+                message = _(
+                    "`{module}` is installed in `{name}`. Run the tests with the Python that is there."
+                )
+                return message.format(module=module, name=environment.name)
     if empty := [name for name in submodules(folder) if not any((folder / name).iterdir())]:
         message = _("The submodule `{name}` is empty in your checkout. Run `git submodule update --init`.")
         return message.format(name=empty[0]) if PurePath(empty[0]).name in printed else ""

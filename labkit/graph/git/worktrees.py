@@ -27,6 +27,7 @@ class Worktree:
         self._directory = tempfile.TemporaryDirectory("", f"{token}-", parent, ignore_cleanup_errors=True)
         self.repo, self.folder, self._token = repo, Path(self._directory.name), token
         self.copied: set[str] = set()
+        self.opened_at = self.clean_at = ""  # commits: the one it was given, and one that it holds alone
 
     @cached_property
     def _variables(self) -> dict[str, str]:
@@ -39,35 +40,42 @@ class Worktree:
 
     def status(self) -> tuple[str, dict[str, str]]:
         """HEAD, and each path that differs from it: `?` marks a new file, `S` a submodule, `N` any other."""
-        options = ("--porcelain=v2", "--branch", "-uall", "--no-renames", "--ignore-submodules=untracked")
-        first, *entries = self.git("status", "-z", *options).rstrip("\0").split("\0")
-        changed = [entry.split(" ", 8) for entry in entries if entry[0] not in "#?"]
+        options = ("-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=untracked")
+        first, *entries = self.git("status", "-z", "--porcelain=v2", "--branch", *options)[:-1].split("\0")
+        head, entries = first.split()[-1], [entry for entry in entries if entry[0] != "#"]
+        self.clean_at = "" if entries else head
+        changed = [entry.split(" ", 8) for entry in entries if entry[0] not in "?!"]
         new = {entry[2:]: "?" for entry in entries if entry[0] == "?"}
-        return first.split()[-1], {fields[-1]: fields[2][0] for fields in changed} | new
+        return head, {fields[-1]: fields[2][0] for fields in changed} | new
 
     def save(self, message: str) -> str:
-        """Commit whatever changed, under the user's own hooks and identity, and return the commit."""
-        refusal, staged = None, ""
+        """Commit whatever changed, under the user's own hooks and identity, and return the commit.
+
+        A hook may mend files, and refuse the commit for that. The mended files are then committed.
+        """
+        refusal, refused = None, ""
         for _try in range(COMMIT_TRIES):
             head, marks = self.status()
             if marks.keys() <= self.copied:
                 return self.keep(head)
-            before, staged = staged, self._stage(marks)
-            if refusal and staged == before:
-                break
+            self._stage(marks)
+            if refusal:
+                before, refused = refused, self.git("write-tree")
+                if before == refused:  # the same files were refused twice
+                    break
             try:
                 self.git("commit", "--quiet", "--allow-empty", "--message", message)
                 refusal = None
             except GitError as error:
                 refusal = error
         branch = f"{self._token}-uncommitted-{secrets.token_hex(2)}"
-        work = self.git("commit-tree", staged, "-p", "HEAD", "-m", message)
+        work = self.git("commit-tree", self.git("write-tree"), "-p", "HEAD", "-m", message)
         self.git("update-ref", f"refs/heads/{branch}", work)
         cause = refusal or _("A hook changes the files at every commit.")
         raise LabkitError(f"{cause}\n" + _("Its work is kept on the branch `{branch}`.", branch=branch))
 
-    def _stage(self, marks: dict[str, str]) -> str:
-        """Put every change in the index, and return the tree that it then holds."""
+    def _stage(self, marks: dict[str, str]) -> None:
+        """Put every change in the index."""
         for name, mark in marks.items():
             if mark == "S":
                 message = _("It changed the submodule `{name}`, whose files this repository cannot commit.")
@@ -80,11 +88,11 @@ class Worktree:
         if exposed := marks.keys() & self.copied:  # the node has changed .gitignore
             names = "\0".join(f":(literal){name}" for name in exposed).encode(errors="surrogateescape")
             self.git("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", input=names)
-        return self.git("write-tree")
 
     def keep(self, commit: str) -> str:
         """Hold a commit against git's garbage collection once the worktree is gone, and return it."""
-        self.git("update-ref", f"refs/labkit/{self.folder.name}", commit)
+        if commit != self.opened_at:
+            self.git("update-ref", f"refs/labkit/{self.folder.name}", commit)
         return commit
 
     def expect_unchanged(self, commit: str, *, litter: bool) -> None:
@@ -120,12 +128,13 @@ class Worktrees:
             if tree and (new or (tree.folder / ".gitmodules").exists()):
                 tree.remove()
                 tree = None
-            if tree:
-                tree.git("clean", "-ffdxq")
-                tree.git("checkout", "--quiet", "--force", "--detach", commit)
-            else:
+            if not tree:
                 self._made.append(tree := Worktree(self.repo, self._token))
                 tree.git("worktree", "add", "--quiet", "--detach", tree.folder, commit, where=self.repo.root)
+            elif tree.clean_at != commit:
+                tree.git("clean", "-ffdxq")
+                tree.git("checkout", "--quiet", "--force", "--detach", commit)
+            tree.opened_at, tree.clean_at = commit, ""
             supplies.add_submodules(self.repo.root, tree.folder)
             tree.copied = set(supplies.copy(self.repo.root, tree.folder, self._to_copy))
             self._in_use[subtask] = tree
