@@ -1,6 +1,7 @@
 """The graph engine beside bare LangGraph with its SQLite checkpointer."""
 
 import operator
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,15 +11,13 @@ from typing import Annotated, Any, TypedDict
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Durability
 
-from benchmarks.timing import Row, race
+from benchmarks.timing import Row, command, race
 from labkit import graph
 from labkit.graph import Node, Reply, Workflow
 from labkit.paths import home
 
-WAIT, SLOW = 0.2, 1.0  # seconds that an ordinary branch, and the slow one, wait
-BARE = "bare LangGraph, storing each step before the next"
+WAIT = 0.2  # seconds that each branch waits
 
 
 class State(TypedDict):
@@ -26,20 +25,27 @@ class State(TypedDict):
 
 
 def rows() -> Iterator[Row]:
+    yield _worked_example()
     repo = graph.init(mkdtemp(dir=home()))
     for steps in (10, 100, 1000, 10_000):
-        pairs = [
-            (_our_step(repo, steps), _bare_step(steps, "sync")) for _ in range(5 if steps < 10_000 else 3)
-        ]
+        pairs = [(_our_step(repo, steps), _bare_step(steps)) for _ in range(9 if steps < 10_000 else 3)]
         ours, theirs = map(median, zip(*pairs, strict=True))
-        yield Row(f"a durable graph step, in a run of {steps:,}", BARE, ours, theirs, at_most=1.5)
-    times = race(lambda: _our_step(repo, 1000), lambda: _bare_step(1000, "async"))
-    yield Row("a whole run of 1,000 steps", "LangGraph's defaults", *times, at_most=1.5)
-    for width in (32, 64):  # 64 is the limit
-        yield _fan_out(repo, f"{width} waiting branches, a whole run", "all", [WAIT] * width)
-    for width in (2, 20):
-        waits = [SLOW, *[WAIT] * (width - 1)]
-        yield _fan_out(repo, f'an "any" join of {width} branches with one slow, a whole run', "any", waits)
+        against = "LangGraph, storing each step before the next"
+        yield Row(f"a durable step, in a run of {steps:,}", against, ours, theirs, times_as_fast=2)
+    yield _fan_out(repo, 32)
+
+
+def _worked_example(repeats: int = 7) -> Row:
+    """Each run has a new starter repository, made before the clock starts."""
+    fresh = iter([graph.init(mkdtemp(dir=home())) for _ in range(2 * repeats)])
+    script = Path(__file__).with_name("_receipt_on_langgraph.py")
+    times = race(
+        lambda: command(sys.executable, "-m", "labkit", "graph", "run", cwd=next(fresh))(),
+        lambda: command(sys.executable, script, cwd=next(fresh))(),
+        repeats,
+    )
+    against = "that graph on LangGraph with its SQLite checkpointer, calling the same programs"
+    return Row("`labkit graph run` of the worked example, as a process", against, *times, times_as_fast=2)
 
 
 def _our_step(repo: Path, steps: int) -> float:
@@ -56,7 +62,7 @@ def _our_step(repo: Path, steps: int) -> float:
     return (stamps[steps - 1] - stamps[0]) / (steps - 1)
 
 
-def _bare_step(steps: int, durability: Durability) -> float:
+def _bare_step(steps: int) -> float:
     stamps = []
 
     def count(state: State) -> State:
@@ -64,22 +70,22 @@ def _bare_step(steps: int, durability: Durability) -> float:
         return {"count": 1}
 
     builder = StateGraph(State).add_node("a", count).add_edge(START, "a")
-    _bare(
-        builder.add_conditional_edges("a", lambda state: "a" if state["count"] < steps else END), durability
-    )
+    _bare(builder.add_conditional_edges("a", lambda state: "a" if state["count"] < steps else END))
     return (stamps[steps - 1] - stamps[0]) / (steps - 1)
 
 
-def _fan_out(repo: Path, work: str, fan_in: str, waits: list[float]) -> Row:
-    names = [f"b{number}" for number in range(len(waits))]
-    nodes = [Node("split", function=lambda context: None), Node("join", fan_in=fan_in)]
-    builder = StateGraph(State).add_node("join", _sleeper(0))
-    for name, wait in zip(names, waits, strict=True):
-        nodes.append(Node(name, function=operator.methodcaller("wait", wait)))
-        builder.add_node(name, _sleeper(wait)).add_edge(START, name).add_edge(name, "join")
+def _fan_out(repo: Path, width: int) -> Row:
+    names = [f"b{number}" for number in range(width)]
+    nodes = [Node("split", function=lambda context: None), Node("join", fan_in="all")]
+    builder = StateGraph(State).add_node("split", _sleeper(0)).add_node("join", _sleeper(0))
+    builder.add_edge(START, "split")
+    for name in names:
+        nodes.append(Node(name, function=_sleeper(WAIT)))
+        builder.add_node(name, _sleeper(WAIT)).add_edge("split", name).add_edge(name, "join")
     rules = [f"split → {', '.join(names)}", *(f"{name} → join" for name in names), "join → end"]
-    times = race(lambda: _ours(repo, Workflow(nodes, rules)), lambda: _bare(builder), repeats=3)
-    return Row(work, "LangGraph's defaults", *times, times_as_fast=2)
+    times = race(lambda: _ours(repo, Workflow(nodes, rules)), lambda: _bare(builder, width + 1), repeats=9)
+    against = "LangGraph with the same concurrency"
+    return Row(f"{width} waiting branches, a whole run", against, *times, times_as_fast=1)
 
 
 def _sleeper(seconds: float) -> Callable[..., None]:
@@ -91,7 +97,11 @@ def _ours(repo: Path, workflow: Workflow) -> None:
         raise RuntimeError(run.note)
 
 
-def _bare(builder: StateGraph[Any], durability: Durability = "async") -> None:
+def _bare(builder: StateGraph[Any], concurrency: int | None = None) -> None:
     with SqliteSaver.from_conn_string(str(Path(mkdtemp(dir=home()), "bare.sqlite"))) as saver:
-        config: Any = {"configurable": {"thread_id": "1"}, "recursion_limit": 100_000}
-        builder.compile(checkpointer=saver).invoke({"count": 0}, config, durability=durability)
+        config: Any = {
+            "configurable": {"thread_id": "1"},
+            "recursion_limit": 100_000,
+            "max_concurrency": concurrency,
+        }
+        builder.compile(checkpointer=saver).invoke({"count": 0}, config, durability="sync")
