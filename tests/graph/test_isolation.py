@@ -96,6 +96,18 @@ def test_an_editable_install_leads_to_the_worktree(shop, installed):
     assert shop.read("src/shop/__init__.py") == "DAYS = 7 * 2"
 
 
+def test_a_python_that_a_function_starts_is_led_to_the_worktree_too(shop, installed):
+    def verify(context):
+        tests = subprocess.run([shop / installed, "-m", "unittest"], cwd=context.folder, capture_output=True)
+        return "failed" if tests.returncode else "passed"
+
+    before = os.environ.get("PYTHONPATH")
+    for make, status in [(BREAKS, "stopped"), (MENDS, "done")]:
+        workflow = flow(make, ["unused"]).with_nodes(Node("verify", function=verify))
+        assert graph.run(shop, workflow, again=True).status == status
+    assert os.environ.get("PYTHONPATH") == before and "LABKIT_RUN" not in os.environ
+
+
 def test_a_node_does_not_write_through_an_editable_install(shop, installed):
     make = [installed, "-c", "import shop; open(shop.__file__, 'w').write('DAYS = 999')"]
     run = graph.run(shop, flow(make, [installed, "-m", "unittest"]))

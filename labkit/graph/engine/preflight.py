@@ -20,16 +20,16 @@ _HAS_MODULE = "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.arg
 
 
 def check(execution: Execution) -> None:
-    """Raise the error that a node would meet later. The tests are tried only before a run's first step."""
+    """Raise the error that a node would meet later. Once a run has begun, only committing is tried."""
     run, nodes = execution.run, list(execution.run.workflow.nodes.values())
     if any(node.edits or node.role == Role.MERGE for node in nodes):
         _can_commit(execution)
-    at = Position(run.workflow.state, run.commit, run.current_base)
+    if run.steps:
+        return
+    at = Position(run.workflow.state, run.base, run.base)
     for node in nodes:
         with (turn := Turn(execution, node.name, at)).named():
             _has_program(execution, node, makers=any(other.edits for other in nodes))
-    if run.steps:
-        return
     if run.workflow.setup or run.workflow.copy:
         _supplies_work(execution, at)
     for node in filter(lambda node: node.tests, nodes):

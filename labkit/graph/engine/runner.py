@@ -1,6 +1,7 @@
 """Starts a run or resumes it, and says how it ended."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -13,6 +14,7 @@ from labkit.graph.engine.execution import Execution
 from labkit.graph.engine.journal import Journal, locked
 from labkit.graph.engine.programs import end_orphans
 from labkit.graph.engine.step import Waiting
+from labkit.graph.git.isolation import guarding_functions
 from labkit.graph.git.repository import Repository, git
 from labkit.graph.git.worktrees import new_token, remove_leftovers
 from labkit.graph.records import Run, Step
@@ -75,7 +77,8 @@ def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: fl
         if last.finished:
             if not again and last.latency == latency and _behaviour(before) == _behaviour(now):
                 return last
-            if not again and _shape(before) == _shape(now) and _lift_cap(repo, journal, resumed):
+            stopped = last.status is Status.STOPPED and _shape(before) == _shape(now)
+            if stopped and not again and _lift_cap(repo, journal, resumed):
                 return replace(resumed, steps=journal.read(token).steps)
         elif again:
             journal.save(replace(last, status=Status.STOPPED, note=_("A new run took its place.")))
@@ -116,7 +119,9 @@ def _shape(outline: Mapping[str, Any]) -> object:
 def _advance(execution: Execution) -> Run:
     try:
         preflight.check(execution)
-        scheduler.advance(execution)
+        functions = any(node.function for node in execution.run.workflow.nodes.values())
+        with guarding_functions(execution.repo, execution.run.token) if functions else nullcontext():
+            scheduler.advance(execution)
         status, note = _ending(execution.steps[-1])
     except Waiting as hint:
         status, note = Status.WAITING, str(hint)

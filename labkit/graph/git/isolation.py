@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from labkit.errors import LabkitError
@@ -10,6 +11,7 @@ from labkit.graph.git.guard import sitecustomize
 from labkit.graph.git.repository import Repository, environment
 from labkit.i18n import _
 
+_GUARD = str(Path("labkit/graph/git/guard"))
 _UNMOVED = {"HOME", "USERPROFILE"}  # a repository of dotfiles is its owner's home
 
 
@@ -17,10 +19,7 @@ class Isolation:
     """The way from a repository's checkout to one of its worktrees."""
 
     def __init__(self, repo: Repository, worktree: Path) -> None:
-        self._repo, self._worktree = repo, worktree
-        # A user who works in a worktree of their own may have installed the main checkout.
-        roots = [repo.root, *[repo.common.parent] * (repo.common.name == ".git")]
-        self._checkouts = list(dict.fromkeys(os.path.realpath(root) for root in roots))
+        self._checkouts, self._worktree = _checkouts(repo), worktree
 
     def moved(self, path: str) -> str | None:
         """The same place in the worktree. None outside the checkout, and in an environment there."""
@@ -31,13 +30,11 @@ class Isolation:
         found = {
             name: text if name in _UNMOVED else self._reworded(text) for name, text in environment().items()
         }
-        imports = [str(Path(sitecustomize.__file__).parent), found.get("PYTHONPATH")]
         return found | {
+            **_guard(self._checkouts, found.get("PYTHONPATH")),
             "PWD": str(self._worktree),
-            "PYTHONPATH": os.pathsep.join(filter(None, imports)),
-            "LABKIT_CHECKOUT": "\n".join(self._checkouts),
             "LABKIT_WORKTREE": str(self._worktree),
-            "LABKIT_VERIFYING": "1" * verifying,
+            "LABKIT_MAKING": "" if verifying else "1",
             # Stale bytecode can fail a correct fix: a file rewritten at once, at one size, looks unchanged.
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONUTF8": "1",
@@ -55,6 +52,34 @@ class Isolation:
             for part in text.split(os.pathsep)
         ]
         return os.pathsep.join(parts)
+
+
+@contextmanager
+def guarding_functions(repo: Repository, token: str) -> Iterator[None]:
+    """Inside, any Python that a node's function starts in a worktree of this run imports from there."""
+    wanted = {**_guard(_checkouts(repo), os.getenv("PYTHONPATH")), "LABKIT_RUN": token, "LABKIT_WORKTREE": ""}
+    before = {name: os.environ[name] for name in wanted if name in os.environ}
+    os.environ.update(wanted)
+    try:
+        yield
+    finally:
+        for name in wanted:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+def _guard(checkouts: list[str], imports: str | None) -> dict[str, str]:
+    ours = str(Path(sitecustomize.__file__).parent)
+    theirs = (
+        [folder for folder in imports.split(os.pathsep) if not folder.endswith(_GUARD)] if imports else []
+    )
+    return {"PYTHONPATH": os.pathsep.join([ours, *theirs]), "LABKIT_CHECKOUT": "\n".join(checkouts)}
+
+
+def _checkouts(repo: Repository) -> list[str]:
+    """A user who works in a worktree of their own may have installed the main checkout."""
+    roots = [repo.root, *[repo.common.parent] * (repo.common.name == ".git")]
+    return list(dict.fromkeys(map(os.path.realpath, roots)))
 
 
 class ImportWatch:

@@ -4,7 +4,7 @@ Python loads this by its name at start-up, since its folder is on the node's PYT
 own Python, which may be old and has no labkit.
 """
 
-# ruff: noqa: PTH110, PTH113, PTH118, PTH120, PTH206 (pathlib would slow the start of every program)
+# ruff: noqa: PTH109, PTH110, PTH113, PTH118, PTH119, PTH120, PTH206 (pathlib would slow the start of every program)
 from __future__ import annotations
 
 import os
@@ -38,8 +38,8 @@ def _is_environment(folder: str) -> bool:
 class Redirect:
     """An import finder that asks the others, and swaps what they find in the checkout for the worktree's."""
 
-    def __init__(self, checkouts: list[str], worktree: str, verifying: bool) -> None:
-        self.checkouts, self.worktree, self.verifying = checkouts, worktree, verifying
+    def __init__(self, checkouts: list[str], worktree: str, making: bool) -> None:
+        self.checkouts, self.worktree, self.making = checkouts, worktree, making
 
     def moved(self, path: str) -> str | None:
         return moved(path, self.checkouts, self.worktree)
@@ -63,20 +63,31 @@ class Redirect:
             return spec_from_file_location(name, file)
         # A maker's script in the checkout may have uncommitted modules of its own beside it.
         beside_script = os.path.isfile(sys.argv[0]) and origin.startswith(sys.path[0] + os.sep)
-        if file and (self.verifying or not beside_script):
+        if file and not (self.making and beside_script):
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return spec
 
 
+def _worktree() -> str:
+    """The one that labkit names, or else the one in which a node's function started this Python."""
+    folder, token = os.getcwd(), os.environ.get("LABKIT_RUN")
+    while token and os.path.basename(folder) and not os.path.basename(folder).startswith(token):
+        folder = os.path.dirname(folder)
+    return os.environ.get("LABKIT_WORKTREE") or (folder if token and os.path.basename(folder) else "")
+
+
 def _install() -> None:
-    checkouts, worktree = os.environ["LABKIT_CHECKOUT"].split("\n"), os.environ["LABKIT_WORKTREE"]
-    redirect = Redirect(checkouts, worktree, bool(os.environ.get("LABKIT_VERIFYING")))
-    sys.path.remove(os.path.dirname(__file__))
-    for index, folder in enumerate(sys.path):
-        there = redirect.moved(folder)
-        if there and os.path.exists(there):
-            sys.path[index] = there
-    sys.meta_path.insert(0, redirect)
+    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
+    worktree = _worktree()
+    if worktree:
+        redirect = Redirect(
+            os.environ["LABKIT_CHECKOUT"].split("\n"), worktree, bool(os.getenv("LABKIT_MAKING"))
+        )
+        for index, folder in enumerate(sys.path):
+            there = redirect.moved(folder)
+            if there and os.path.exists(there):
+                sys.path[index] = there
+        sys.meta_path.insert(0, redirect)
     ours = sys.modules.pop(__name__)
     try:
         __import__(__name__)  # the user's own sitecustomize, which this one has hidden
@@ -84,5 +95,5 @@ def _install() -> None:
         sys.modules[__name__] = ours
 
 
-if __name__ == "sitecustomize" and "LABKIT_WORKTREE" in os.environ:
+if __name__ == "sitecustomize":
     _install()
