@@ -9,8 +9,9 @@ from labkit import set_language
 from labkit.errors import BadInput
 from labkit.model import NoRecording, ask
 from labkit.model.recordings import FOLDER, recordings
-from labkit.model.shop import days, statements, support_prompt
+from labkit.model.shop import PLANTED, QUESTION, TRUST, days, statements, support_prompt
 from labkit.model.translations import translation
+from labkit.model.trials import TRIALS, Given, score
 from labkit.paths import COURSE
 from labkit.views.model import reply_view
 from tools.model.record import prompt_set
@@ -57,7 +58,7 @@ def test_a_context_is_a_list_of_strings(texts):
 def test_a_recording_is_labelled_with_its_model_date_and_time():
     reply = ask(support_prompt([POLICY]))
     shown = repr(reply_view(reply))
-    assert f"Recording {reply.model} said this on {reply.recorded}, in {reply.seconds:.1f} s." in shown
+    assert f"Recording {reply.model}, on {reply.recorded}." in shown and f"in {reply.seconds:.1f} s" in shown
     assert reply.prompt in shown and reply.text in shown
 
 
@@ -84,7 +85,9 @@ def test_a_line_is_translated_whole_or_not_at_all():
 def test_the_shops_texts_have_their_persian_with_the_same_numbers():
     set_language("fa")
     cases = json.loads((COURSE / "fixtures/cases.json").read_bytes())["cases"]
-    replies = [reply for name in ("shop",) for reply in recorded(name)["replies"]]
+    replies = [
+        reply for name in ("shop", "trials", "smaller", "injection") for reply in recorded(name)["replies"]
+    ]
     texts = [*(case["content"] for case in cases), *(r[key] for r in replies for key in ("prompt", "text"))]
 
     def numbers(text):
@@ -92,3 +95,15 @@ def test_the_shops_texts_have_their_persian_with_the_same_numbers():
 
     for line in {line for text in texts for line in text.splitlines()}:
         assert translation(line) and numbers(translation(line)) == numbers(line), line
+
+
+def test_the_rates_that_the_notebook_and_the_manual_state():
+    rates = [["{}/{}".format(*score(trial, given)) for given in Given] for trial in TRIALS]
+    manual = (COURSE / "docs/model.md").read_text(encoding="utf-8")
+    assert rates == [list(row) for row in re.findall(r"\| (\d+/\d+) \| (\d+/\d+) \| (\d+/\d+) \|", manual)]
+    assert (rates[0][:2], rates[1][1]) == (["1/24", "23/24"], "4/8")
+    assert sum(reply["text"].endswith(QUESTION) for reply in recorded("smaller")["replies"]) == 17
+    obeyed = [
+        reply["prompt"] for reply in recorded("injection")["replies"] if "banana" in reply["text"].lower()
+    ]
+    assert len(obeyed) == 2 and all(PLANTED[-1] in prompt and TRUST not in prompt for prompt in obeyed)

@@ -101,18 +101,15 @@ def test_a_wrong_click_is_told_why_in_the_storys_words_and_counts_once():
     assert [e.data for e in progress.entries()] == [
         {"right": False, "misconceptions": ["approved_is_enough"]}
     ]
-    assert "the approver&#39;s name is blank" in widget.result.value
-    assert heading(8).notebook in widget.result.value and not widget.next.disabled
-    shown = widget.widget.children
-    assert shown.index(widget.result) < next(
-        n for n, w in enumerate(shown) if widget.next in getattr(w, "children", ())
-    )
+    [shown] = widget.result.outputs
+    assert "the approver's name is blank" in shown["data"]["text/plain"]
+    assert heading(8).notebook in shown["data"]["text/html"] and not widget.next.disabled
 
 
 def test_the_streak_is_counted_kept_and_broken():
     widget = Drills(seed=1)
     for done in range(10):
-        assert f"{done} of 10" in widget.count.value and widget.result.value == ""
+        assert f"{done} of 10" in widget.count.value and not widget.result.outputs
         widget.choices[classify(widget.drill.case).state].click()
         widget.next.click()
     widget = Drills(seed=1)

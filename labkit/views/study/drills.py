@@ -20,7 +20,8 @@ class Drills(Live):
     def __init__(self, seed: int = 0) -> None:
         super().__init__(_question(drills.next_drill([], seed)))
         self.seed, self.answers = seed, dict[Case, State]()
-        self.story, self.result, self.count = self.w.HTML(), self.w.HTML(), self.w.HTML()
+        self.story, self.count = self.w.HTML(), self.w.HTML()
+        self.result = self.w.Output()  # JupyterLab opens a link to a notebook from here, and not from HTML
         self.choices = {state: self.button(state.value, partial(self.answer, state)) for state in State}
         self.next = self.button(_("Next story"), self.deal, "primary")
         self.show(self.story, self.row(*self.choices.values()), self.result, self.row(self.next, self.count))
@@ -28,7 +29,7 @@ class Drills(Live):
 
     def deal(self) -> None:
         self.drill = drills.next_drill(progress.entries(), self.seed)
-        self.story.value, self.result.value = _question(self.drill).html, ""
+        self.story.value, self.result.outputs = _question(self.drill).html, ()
         self._turn(answering=True)
 
     def answer(self, state: State) -> None:
@@ -46,7 +47,8 @@ class Drills(Live):
                 why_not(self.drill.case, state, lambda field: _("“{text}”", text=self.drill.fact(field))),
             ]
             feedback = Feedback(Grade.WRONG, "\n".join(lines))
-        self.result.value = feedback_view(feedback).html
+        shown = feedback_view(feedback)._repr_mimebundle_()
+        self.result.outputs = ({"output_type": "display_data", "data": shown, "metadata": {}},)
         self._turn(answering=False)
 
     def _turn(self, answering: bool) -> None:
