@@ -45,6 +45,10 @@ class Advice:
     code: str = ""
 
 
+# What `check` last bound in a notebook in place of each exercise's answer.
+_stand_ins: dict[str, object] = {}
+
+
 def check(name: str, answer: object) -> Feedback:
     """Grade an answer, and note an attempt in the student's progress.
 
@@ -61,6 +65,7 @@ def check(name: str, answer: object) -> Feedback:
         else:
             notebook[task.defines] = worked(name)
             note = _("Until this cell is right, the cells below use the worked solution as `{name}`.")
+        _stand_ins[name] = notebook[task.defines]
         result = result.noting(note.format(name=task.defines))
         if result.status is Grade.WRONG:
             result = result.noting(_("To try yours out, do so in this cell, above the line with `check`."))
@@ -83,7 +88,7 @@ def solution(name: str) -> Advice:
 
 
 def _grade(task: Exercise, answer: object, notebook: dict[str, Any]) -> Feedback:
-    if is_blank(answer):
+    if is_blank(answer) or _stands_in(task, answer):
         if _was_solved(task):
             return Feedback(
                 Grade.SOLVED_BEFORE, _("You have solved this before, perhaps in the other edition.")
@@ -109,6 +114,12 @@ def _grade(task: Exercise, answer: object, notebook: dict[str, Any]) -> Feedback
         return Feedback(Grade.WRONG, f"{wrong.message}\n{link}".strip(), wrong.misconceptions)
     right = Feedback(Grade.RIGHT, pick(task.why))
     return _keep(task, source, right) if source else right
+
+
+def _stands_in(task: Exercise, answer: object) -> bool:
+    """Whether the answer is the one that `check` bound, as when a cell of only `check(...)` is run twice."""
+    shared = isinstance(answer, str | int | None)  # equal ones may be one object
+    return not shared and answer is _stand_ins.get(task.name)
 
 
 def _judge(task: Exercise, answer: object) -> None:

@@ -17,7 +17,6 @@ class Terminal:
         self.page, self.text = tab.page, ""
         self.page.on("websocket", lambda socket: socket.on("framereceived", self.heard))
         tab.menu("File", "New", "Terminal")
-        self.page.locator(".jp-Terminal .xterm-screen").click()
         self.enter("echo")
 
     def heard(self, frame):
@@ -26,6 +25,7 @@ class Terminal:
     def enter(self, line):
         """Type a line, and return its exit status and its output."""
         self.text = ""
+        self.page.locator(".jp-Terminal .xterm-screen").click()
         self.page.keyboard.type(f"{line}\necho status=$?\n")
         for _ in range(900):
             if found := re.search(r"status=(\d+)", self.text):
@@ -34,14 +34,19 @@ class Terminal:
         raise AssertionError(self.text)
 
 
+def write(page, text):
+    """Replace the text of the open editor, and save it."""
+    page.locator(".jp-FileEditor .cm-content:visible").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(text)
+    with page.expect_response(lambda reply: reply.request.method == "PUT" and "/contents/" in reply.url):
+        page.keyboard.press("Control+s")
+
+
 def test_the_terminal_steps_fail_a_wrong_evaluator_and_pass_the_students_ledger(tab, home):
     tab.open("en/08-lab")
     tab.page.get_by_role("link", name="evaluator.py").click()
-    tab.page.locator(".jp-FileEditor .cm-content").click()
-    tab.page.keyboard.press("Control+a")
-    tab.page.keyboard.insert_text("def evaluate(case):\n    return 'CANONICAL'\n")
-    with tab.page.expect_response(lambda reply: reply.request.method == "PUT" and "/contents/" in reply.url):
-        tab.page.keyboard.press("Control+s")
+    write(tab.page, "def evaluate(case):\n    return 'CANONICAL'\n")
 
     terminal = Terminal(tab)
     results = [terminal.enter(line) for line in STEPS.splitlines()]
@@ -54,6 +59,19 @@ def test_the_terminal_steps_fail_a_wrong_evaluator_and_pass_the_students_ledger(
     write_ledger()
     results = [terminal.enter(line) for line in STEPS.splitlines()[1:]]
     assert [status for status, _out in results] == [0, 0, 0] and "15120 of 15120" in results[-1][1]
+
+    files = tab.page.locator(".jp-DirListing-content")
+    tab.page.locator(".jp-BreadCrumbs-home").click()
+    for folder in (*EVALUATOR.parent.parts, "fixtures"):
+        files.get_by_text(folder, exact=True).dblclick()
+    files.get_by_text("cases.json", exact=True).click(button="right")
+    for label in ("Open With", "Editor"):
+        tab.page.locator(".lm-Menu-itemLabel").get_by_text(label, exact=True).click()
+    evidence = (home / EVALUATOR).parent / "fixtures/cases.json"
+    write(tab.page, evidence.read_text().replace("The shop pays", "The shop paid"))
+    tab.page.locator(".lm-TabBar-tab .lm-TabBar-tabIcon [data-icon='ui-components:terminal']").click()
+    status, out = terminal.enter("python run_checks.py")
+    assert status == 1 and "`provenance` is `NO`" in out
 
 
 def test_a_wrong_answer_links_to_the_heading_that_teaches_it(tab, language, expect):

@@ -75,6 +75,11 @@ def test_a_skipped_or_failed_step_goes_on_with_the_worked_solution(body):
     assert notebook["result"].status == "right"
 
 
+def test_the_worked_solution_that_stands_in_earns_nothing():
+    assert cell("double = lambda n: n", notebook := {}).status == "wrong"
+    assert cell("", notebook).status == "not attempted"
+
+
 def test_a_right_step_stays_the_students_own():
     assert cell("def double(n):\n    'Mine.'\n    return n + n", notebook := {}).notes == ()
     assert notebook["double"].__doc__ == "Mine."

@@ -37,7 +37,7 @@ def receive(answer: object) -> None:
     arrivals += [{NEW: "Customers may return an order."}, {"NOTE-1": "Refund in cash.", NEW: texts[NEW]}]
     with into_labkit(shop_events()) as ledger:
         for arrived in arrivals:
-            for declared in (list(arrived), [NEW], [*arrived, OLD], None):
+            for declared in (list(arrived), [NEW], [*arrived, OLD]):
                 about = _("With `{declared}` declared, this arrives: `{arrived}`.")
                 about, copy = about.format(declared=declared, arrived=arrived), deepcopy(rows)
                 given = ask(answer, about, copy, dict(arrived), declared)
