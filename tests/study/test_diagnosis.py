@@ -178,3 +178,9 @@ def test_one_answer_names_a_belief_only_if_it_is_no_guess():
 def test_a_wrong_state_is_told_why_with_the_cases_values_and_a_link(changes, state, said, section):
     why = why_not(BASELINE.change(**changes), State(state))
     assert said in why and why.endswith(heading(section).link() + ".")
+
+
+def test_no_wrong_state_is_left_without_one_of_the_cases_values():
+    for case in (case for case in all_cases() if len(differences(case)) <= 2):
+        for state in set(State) - {verdict.state for verdict in allowed_verdicts(case)}:
+            assert any(f"`{name}={value}`" in why_not(case, state) for name, value in case._asdict().items())

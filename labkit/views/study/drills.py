@@ -44,7 +44,7 @@ class Drills(Live):
             lines = [
                 message.format(state=state, allowed=" | ".join(_allowed(self.drill.case))),
                 *(MISCONCEPTIONS[key].naming() for key in outcome["misconceptions"]),
-                why_not(self.drill.case, state, lambda field: _("“{text}”", text=self.drill.fact(field))),
+                why_not(self.drill.case, state, self.drill.fact),
             ]
             feedback = Feedback(Grade.WRONG, "\n".join(lines))
         shown = feedback_view(feedback)._repr_mimebundle_()
