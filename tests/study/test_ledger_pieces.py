@@ -146,6 +146,7 @@ WRONG = [
     ("is-superseded", "and earned(other)", "", "has not earned canon", None),
     ("is-superseded", 'row["scope"]', 'other["scope"]', "`support-lead` may not decide", None),
     ("is-superseded", None, 'return bool(row["supersedes_ref"])', "has earned canon", None),
+    ("is-superseded", "in others", "in others[:]", "not subscriptable", None),
     ("conflict-of", None, 'return row["conflict_state"]', "`resolved_by` names nobody", None),
     ("replay-ledger", "<= day", "< day", "lack the row", None),
     ("replay-ledger", 'event["at"] <= day', "True", "should not be there", None),

@@ -1,42 +1,22 @@
 """The ledger's pieces that look at one row: its hash, its making, and each gate."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from copy import deepcopy
-from functools import cache
 from itertools import product
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from labkit.canon import Case, content_hash, read_evidence
-from labkit.canon.cases import LOCAL_SCOPES, Authority, Conflict, Lifetime, Origin, Promotion, Scope
-from labkit.canon.evidence import Evidence, judge, may
+from labkit.canon import Case, content_hash
+from labkit.canon.cases import Promotion, Scope
+from labkit.canon.evidence import may
 from labkit.canon.gates import GATES
 from labkit.canon.identity import SCHEME
-from labkit.canon.story import NEW, OLD, PROMOTERS, TOOL
+from labkit.canon.story import OLD, PROMOTERS, TOOL
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, because, expect
-from labkit.study.exercises.trials import AGENT, LEAD, OWNER, ask, differs, model_ledger, not_a, rows_after
+from labkit.study.exercises.row_trials import judged, policy_row, successions, variations
+from labkit.study.exercises.trials import AGENT, LEAD, OWNER, ask, differs, model_ledger, not_a
 from labkit.study.misconceptions import MISCONCEPTIONS
-from labkit.study.plain import Plain, shop_events, shop_items
-
-_ACTORS = ("", OWNER, LEAD, AGENT)
-_VALUES: dict[str, tuple[object, ...]] = {
-    "provenance_ref": ("", None),
-    "content": ("Customers may return an order within 41 days of delivery.",),
-    "source_origin": tuple(map(str, Origin)),
-    "authority_level": tuple(map(str, Authority)),
-    "delegated_by": _ACTORS,
-    "scope": tuple(map(str, Scope)),
-    "lifetime": tuple(map(str, Lifetime)),
-    "promotion_state": ("NONE", "REJECTED"),
-    "promotion_authority": _ACTORS,
-    "conflict_state": tuple(map(str, Conflict)),
-    "resolved_by": _ACTORS,
-    "declared_filter": ([NEW], [NEW, TOOL], [OLD, NEW], []),
-    "delivered": ([NEW], [NEW, TOOL]),
-}
+from labkit.study.plain import Plain, shop_items
 
 
 class RowQuestion(NamedTuple):
@@ -125,7 +105,8 @@ def may_decide(answer: object) -> None:
 
 def gate(answer: object, key: str) -> None:
     """`answer(row)` is labkit's value for every row. A belief is named if it gives all the same answers."""
-    question, trials = _QUESTIONS[key], _trials(key)
+    question = _QUESTIONS[key]
+    trials = variations(question.fields)
     given = [ask(answer, _described(changes), policy_row() | changes) for changes, _case in trials]
     for found, (changes, case) in zip(given, trials, strict=True):
         if not _same(found, right := question.value(case)):
@@ -142,19 +123,19 @@ def gate(answer: object, key: str) -> None:
 
 def superseded(answer: object) -> None:
     """`answer(row, others)` says whether one of the others has replaced the row."""
-    for changes, old, new, case in _successions():
+    for changes, old, new, case in successions():
         about = _("Take the August policy, and among the others the September one with `{changes}`.")
         about = about.format(changes=_assignments({"supersedes_ref": OLD} | changes))
         right = case.promotion is Promotion.SUPERSEDED
         for others in ([old, new], [new, old]):
-            given = ask(answer, about, dict(old), deepcopy(others))
+            given = ask(answer, about, dict(old), _as_others(*others))
             expect(
                 _same(given, right),
-                f"{about}\n{differs(given, right)}\n{because.succession(old, new, _case(new))}",
+                f"{about}\n{differs(given, right)}\n{because.succession(old, new, judged(new))}",
             )
-    _changes, old, new, _old_case = _successions()[0]
+    _changes, old, new, _old_case = successions()[0]
     about = _("Take the September policy, which supersedes the August one.")
-    given = ask(answer, about, dict(new), [old, new])
+    given = ask(answer, about, dict(new), _as_others(old, new))
     expect(
         _same(given, False), f"{about}\n{differs(given, False)}\n" + _("No row names it in `supersedes_ref`.")
     )
@@ -164,31 +145,21 @@ def case_of(answer: object) -> None:
     """`answer(row, others)` is labkit's case for that evidence."""
     columns = {"authority": "delegation", "filter_ok": "filter"}
     for key in ("provenance", "delegation", "authority", "scope", "promotion", "conflict", "filter"):
-        for changes, case in _trials(key):
+        for changes, case in variations(_QUESTIONS[key].fields):
             row = policy_row() | changes
             if row["scope"] != "HANDOFF" or row["delivered"]:  # an item for handoffs is judged in one
-                given = ask(answer, _described(changes), dict(row), [row])
+                given = ask(answer, _described(changes), dict(row), _as_others(row))
                 if field := _first_difference(given, case, _described(changes)):
                     asked = _QUESTIONS.get(columns.get(field, field))
                     why = asked.why(row, case) if asked and field != "scope" else ""
                     raise Wrong(f"{_described(changes)}\n{_field_differs(given, case, field)}\n{why}")
-    _changes, old, new, case = _successions()[0]
+    _changes, old, new, case = successions()[0]
     about = _("Take the August policy, after the September one has replaced it.")
-    given = ask(answer, about, dict(old), [old, new])
+    given = ask(answer, about, dict(old), _as_others(old, new))
     if field := _first_difference(given, case, about):
         raise Wrong(
             f"{about}\n{_field_differs(given, case, field)}\n" + _("Ask `is_superseded(row, others)` too.")
         )
-
-
-def policy_row() -> Plain:
-    """The September policy, signed, traced and approved, with no history of conflict."""
-    return dict(_policies()[NEW])
-
-
-@cache
-def _policies() -> dict[str, Plain]:
-    return rows_after(event for event in shop_events() if event["kind"] in ("record", "promote"))
 
 
 def _described(changes: Plain) -> str:
@@ -198,65 +169,9 @@ def _described(changes: Plain) -> str:
     return message.format(changes=_assignments(changes))
 
 
-@cache
-def _trials(key: str) -> list[tuple[Plain, Case]]:
-    """Each setting of the question's fields, alone and with one other change. The simplest come first."""
-    own, base = _QUESTIONS[key].fields, policy_row()
-
-    def settings(field: str) -> Iterator[Plain]:
-        return ({field: value} for value in _VALUES[field] if value != base[field])
-
-    besides = [{}, *(one for field in _VALUES if field not in own for one in settings(field))]
-    choices = product(besides, *([{}, *settings(field)] for field in reversed(own)))
-    found = []
-    for changes in sorted(
-        ({k: v for part in parts[::-1] for k, v in part.items()} for parts in choices), key=len
-    ):
-        row = base | changes
-        unsettled = (  # labkit goes beyond the notebooks here, so any answer will do
-            (row["authority_level"] == "ORG_POLICY" and row["delegated_by"])
-            or (row["conflict_state"] == "RESOLVED" and row["scope"] in LOCAL_SCOPES)
-            or (row["declared_filter"] is not None and row["delivered"] is None)
-            or (key == "filter" and row["scope"] == "HANDOFF" and row["delivered"] is None)
-        )
-        if not unsettled:
-            found.append((changes, _case(row)))
-    return found
-
-
-@cache
-def _successions() -> list[tuple[Plain, Plain, Plain, Case]]:
-    """Changes to a successor, the old row, the new one, and the case that labkit gives the old one."""
-    old, found = _policies()[OLD], []
-    changed: list[Plain] = [
-        {},
-        {"supersedes_ref": ""},
-        {"promotion_state": "NONE", "promotion_authority": ""},
-        {"provenance_ref": ""},
-        {"authority_level": "NO_AUTHORITY"},
-        {"scope": "WORKSPACE", "promotion_authority": LEAD},
-        {"supersedes_ref": TOOL},
-    ]
-    with TemporaryDirectory() as folder:
-        for changes in changed:
-            new = policy_row() | {"supersedes_ref": OLD} | changes
-            evidence = {"promoters": PROMOTERS, "cases": [old, new, _policies()[TOOL]]}
-            Path(folder, "evidence.json").write_text(json.dumps(evidence))
-            found.append((changes, old, new, read_evidence(Path(folder, "evidence.json"))[0].case))
-    return found
-
-
-def _case(row: Plain) -> Case:
-    words: Plain = {
-        "provenance_ref": row["provenance_ref"] or "",
-        "source_origin": Origin(row["source_origin"]),
-        "authority_level": Authority(row["authority_level"]),
-        "scope": Scope(row["scope"]),
-        "lifetime": Lifetime(row["lifetime"]),
-        "conflict_state": Conflict(row["conflict_state"]),
-        "promotion_state": Promotion.APPROVED if row["promotion_state"] == "APPROVED" else Promotion.NONE,
-    }
-    return judge(Evidence(**row | words), PROMOTERS)
+def _as_others(*rows: Plain) -> Iterable[Plain]:
+    """Copies, as `rows.values()` will give them: to loop over, and not to index."""
+    return dict(enumerate(map(dict, rows))).values()
 
 
 def _same(given: object, right: object) -> bool:
