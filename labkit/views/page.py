@@ -76,11 +76,6 @@ def strong(text: object) -> Markup:
     return Markup("<strong>{}</strong>").format(prose(text))
 
 
-def typed(text: str) -> Markup:
-    """What a person wrote, exactly, in its own direction."""
-    return Markup('<div dir="auto" style="white-space:pre-wrap;text-align:start">{}</div>').format(text)
-
-
 def code(text: str) -> Markup:
     return Markup('<pre dir="ltr" style="text-align:left;white-space:pre-wrap">{}</pre>').format(text)
 
