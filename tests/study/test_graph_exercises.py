@@ -84,6 +84,7 @@ WRONG = [
     ("verify-node", 'if review["ok"]', "if review", "finds the unit wrong"),
     ("verify-node", '"feedback": failed', '"feedback": "Try again"', "what to mend"),
     ("first-route", 'return "verify"', 'return "end"', "always verified"),
+    ("first-route", 'node == "implement"', 'state["outcome"] == "done"', "any status"),
     ("first-route", 'else "implement"', 'else "research"', "feedback goes to the maker"),
     ("runner", NEW_STATE, "state = nodes[node](state)", "A field was lost"),
     ("runner", NEW_STATE, "state.update(nodes[node](state))", "dict of its own"),

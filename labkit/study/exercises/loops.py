@@ -90,7 +90,7 @@ def _told(prompt: str, **parts: str) -> None:
 
 
 def routes(answer: object, cases: list[dict[str, Any]]) -> None:
-    """Each case has a `node`, fields of the state, where the run goes `to`, and perhaps `why`."""
+    """Each case has a `node`, fields of the state, the nodes that it may go `to`, and perhaps `why`."""
     for case in cases:
         fields = {name: value for name, value in case.items() if name not in ("node", "to", "why")}
         found = function(answer)(case["node"], STATE | fields)
@@ -101,7 +101,7 @@ def routes(answer: object, cases: list[dict[str, Any]]) -> None:
             found=repr(found),
         )
         why = pick(case["why"]) if "why" in case else _("It should be `{right}`.", right=repr(case["to"]))
-        expect(found == case["to"], f"{message} {why}")
+        expect(found in case["to"].split(), f"{message} {why}")
 
 
 class Counting:
