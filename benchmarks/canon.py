@@ -1,13 +1,17 @@
 """Tables, and a ledger with many conflicts."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.timing import Row, race
 from labkit.canon import RULES, Ledger, all_cases, classify_table
+from labkit.paths import home
 
 
 def rows() -> Iterator[Row]:
@@ -15,6 +19,15 @@ def rows() -> Iterator[Row]:
     assert classify_table(table).equals(with_select(table))
     times = race(partial(classify_table, table), partial(with_select, table))
     yield Row("`classify_table`, 1,000,000 rows", "`numpy.select`", *times, times_as_fast=1)
+
+    if sys.platform == "linux":
+        random_table(2_650_000).to_csv(file := home() / "cases.csv", index=False)  # just under the limit
+        for form in ("table", "csv", "json"):
+            work = f"peak memory of `labkit classify`, to {form} (in MB)"
+            sizes = peak_bytes("classify", file, "--format", form, "-o", home() / "out"), file.stat().st_size
+            yield Row(
+                work, "the file's size", sizes[0] / 1e9, sizes[1] / 1e9, at_most=3
+            )  # a row prints thousandths
 
     times = race(partial(disputed, 1_000), partial(disputed, 100), 15)
     yield Row("writing 1,000 conflicts on one policy", "100", *times, at_most=12)
@@ -31,8 +44,10 @@ def random_table(size: int) -> pd.DataFrame:
 def with_select(table: pd.DataFrame) -> pd.DataFrame:
     """The same states and reasons from whole-column tests. Unlike `classify_table`, it checks no value."""
 
-    def holds(column: str, *values: str) -> "pd.Series[bool]":
-        return table[column].isin(values)  # quicker than `==` on a column of text
+    def holds(column: str, *values: str) -> Any:
+        """The quickest test: NumPy's `==` for one value, and pandas' `isin` for several."""
+        cells = table[column]
+        return np.asarray(cells) == values[0] if len(values) == 1 else cells.isin(values).to_numpy()
 
     tests = [
         holds("filter_ok", "NO"),
@@ -49,6 +64,13 @@ def with_select(table: pd.DataFrame) -> pd.DataFrame:
         state=pd.array([each.state.value for each in RULES], dtype="str").take(rule),
         reason=pd.array([each.reason.value for each in RULES], dtype="str").take(rule),
     )
+
+
+def peak_bytes(*arguments: object) -> int:
+    """The most memory that a labkit command held, as Linux counts it."""
+    script = "from labkit.cli import main; assert not main(); print(open('/proc/self/status').read())"
+    status = subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)], text=True)
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 
 
 def disputed(conflicts: int) -> Ledger:

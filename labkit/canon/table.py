@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from labkit.canon.cases import COLUMNS, FIELDS, Case, as_name, read_cell
 from labkit.canon.rules import Verdict, deciding_rule
@@ -25,7 +25,7 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
     combination = np.zeros(len(table), dtype=np.int64)
     columns = []
     for name, position in zip(COLUMNS, _positions(list(table.columns), COLUMNS), strict=True):
-        codes, spellings = pd.factorize(np.asarray(table.iloc[:, position]))
+        codes, spellings = _factorize(table.iloc[:, position])
         cells = []
         # An empty cell has the code -1, and no spelling of its own.
         for code, spelling in [(-1, None)] if (codes < 0).any() else enumerate(spellings):
@@ -49,6 +49,19 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
         state=pd.array([rule.state.value for rule in rules], dtype="str").take(rows),
         reason=pd.array([rule.reason.value for rule in rules], dtype="str").take(rows),
     )
+
+
+def _factorize(column: "pd.Series[Any]") -> tuple[Any, Any]:
+    """What `pandas.factorize` gives. A column repeats a few objects, so each is read once, by its address."""
+    import numpy as np
+    import pandas as pd
+
+    cells = np.asarray(column, dtype=object)
+    objects, addresses = pd.factorize(np.frombuffer(cells.tobytes(), dtype=np.intp), size_hint=256)
+    a_row_of = np.empty(len(addresses), dtype=np.intp)
+    a_row_of[objects] = np.arange(len(cells))
+    codes, spellings = pd.factorize(cells[a_row_of])
+    return codes[objects], spellings
 
 
 def header_fit(row: Sequence[str]) -> float:

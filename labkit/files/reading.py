@@ -1,8 +1,10 @@
 """Reading a file that a person saved, within limits of size and nesting."""
 
+import codecs
+import io
 import json
 import os
-from typing import Any
+from typing import Any, TextIO
 
 from labkit.errors import BadInput, given_twice
 from labkit.i18n import _
@@ -31,13 +33,21 @@ def check_size(path: FilePath, size: int, limit: int) -> None:
 
 def read_text(path: FilePath, limit: int) -> str:
     """A Unicode file's text, with LF line ends."""
+    return open_text(path, limit).read()
+
+
+def open_text(path: FilePath, limit: int) -> TextIO:
+    """A Unicode file as a stream with LF line ends. All of it is checked, and only its bytes are held."""
     data = read_bytes(path, limit)
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        message = _("It is not Unicode text. Save it as UTF-8 (in Excel: CSV UTF-8).")
-        raise BadInput(message).at(f"`{path}`", line(data.count(b"\n", 0, error.start) + 1)) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    decoder, lines = codecs.getincrementaldecoder(encoding := json.detect_encoding(data))(), 1
+    for start in range(0, len(data), MB):
+        try:
+            lines += decoder.decode(data[start : start + MB], final=start + MB >= len(data)).count("\n")
+        except UnicodeDecodeError as error:
+            message = _("It is not Unicode text. Save it as UTF-8 (in Excel: CSV UTF-8).")
+            lines += error.object.count(b"\n", 0, error.start)
+            raise BadInput(message).at(f"`{path}`", line(lines)) from None
+    return io.TextIOWrapper(io.BytesIO(data), encoding)
 
 
 def read_json(path: FilePath, limit: int) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from labkit.errors import BadInput
-from labkit.files.reading import check_size, line, read_bytes, read_text
+from labkit.files.reading import check_size, line, open_text, read_bytes
 from labkit.i18n import _
 
 HEADER_WITHIN = 1000  # rows
@@ -22,7 +22,7 @@ def read_rows(path: Path, limit: int, header_fit: Fit) -> Iterable[Sequence[str]
         return _workbook_rows(path, limit, header_fit)
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise BadInput(_("Save it as xlsx or as CSV UTF-8."), f"`{path}`")
-    text = io.StringIO(read_text(path, limit))
+    text = open_text(path, limit)
     best, separator = 0.0, ""
     for first, candidate in product(islice(text, HEADER_WITHIN), "\t,;|،؛ "):
         if (fit := header_fit(first.replace('"', "").split(candidate))) > best:

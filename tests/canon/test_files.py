@@ -124,6 +124,36 @@ def test_files_past_the_limit_and_missing_files(classify, labkit, tmp_path):
         assert "64 levels" in classify("[" * depth + "]" * depth, "c.json")
 
 
+@pytest.mark.parametrize("name", ["out.csv", "out.json", "out.txt"])
+def test_the_output_file_is_utf8_in_the_format_of_its_name(labkit, tmp_path, name):
+    (path := tmp_path / "cases.tsv").write_text(TSV.replace("superseded_canon", "سند"), encoding="utf-8")
+    assert labkit("classify", path, "-o", tmp_path / name) == (0, "", "")
+    printed = labkit("classify", path, "--format", name[4:].replace("txt", "table"))[1]
+    assert (tmp_path / name).read_bytes() == printed.encode() and "سند" in printed
+    assert printed.startswith("\ufeff") == (name == "out.csv")
+
+
+def test_the_output_never_replaces_the_input_and_is_untouched_by_a_bad_table(labkit, tmp_path):
+    (path := tmp_path / "cases.tsv").write_text(TSV)
+    (bad := tmp_path / "bad.tsv").write_text(TSV.replace("OPEN", "OPNE"))
+    for source, cause in [(path, "Choose another file"), (bad, "OPNE")]:
+        status, _, err = labkit("classify", source, "-o", path)
+        assert status == 2 and cause in err and path.read_text() == TSV
+
+
+def test_a_long_table_is_one_answer(classify):
+    ids = [*map(str, range(10_500)), "a long id at the end"]
+    table = joined(",", [ROWS[0], *([name, *ROWS[1][1:8]] for name in ids)])
+    assert [row["case_id"] for row in classify(table)] == ids
+    assert [row[0] for row in csv.reader(io.StringIO(classify(table, form="csv")))] == ["case_id", *ids]
+    header, *lines = classify(table, form="table").splitlines()
+    assert [line.index("CANONICAL") for line in lines] == [header.index("state")] * len(ids)
+
+
+def test_a_bad_byte_deep_in_a_file_is_placed(classify):
+    assert "line 600001: It is not Unicode" in classify("ی\n".encode() * 600_000 + b"\xff\n")
+
+
 def evidence(row=0, /, **changes):
     data = json.loads((COURSE / "fixtures/cases.json").read_bytes())
     data["cases"][row] |= changes
