@@ -57,6 +57,7 @@ def read_evidence(path: FilePath) -> list[JudgedItem]:
             raise BadInput(_("It holds no cases."))
     except BadInput as error:
         raise error.at(f"`{path}`") from None
+    del data  # as large as all the rest
     relations = _relations(items, promoters)
     return [
         JudgedItem(case_id, related := relations.apply(item), judge(related, promoters), expected)
@@ -142,6 +143,9 @@ def _check_ids(items: list[Evidence]) -> None:
 
 def _relations(items: list[Evidence], promoters: Promoters) -> Relations:
     """The rule, told what the rows say. Rows with one id are one item."""
+    linked = {name for item in items for name in (item.supersedes_ref, *item.conflicts_with)}
+    linked.update(item.canon_item_id for item in items if item.supersedes_ref or item.conflicts_with)
+    items = [item for item in items if item.canon_item_id in linked]
     relations, rows = Relations(), defaultdict[str, list[Evidence]](list)
     for item in items:
         rows[item.canon_item_id].append(item)
