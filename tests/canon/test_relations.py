@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -164,21 +165,30 @@ class Lesson:
 
 NAME = st.sampled_from("ABCD")
 SOURCE = st.sampled_from(["signed", "signed", "signed", "tool", "untraced"])
-VERB = st.sampled_from(
-    ["promote", "promote", "delegate", "disputes", "disputes", "beats", "beats", "succeeds"]
-)
-STEP = st.tuples(VERB, NAME, NAME, st.sampled_from(["owner", "owner", "owner", "lead"]))
 
 
-@settings(max_examples=100)
-@given(st.fixed_dictionaries(dict.fromkeys("ABCD", SOURCE)), st.lists(STEP, min_size=10, max_size=30))
-def test_any_history_gives_the_lessons_states_by_both_routes(filed, sources, steps):
+def next_step(lesson, random):
+    """Anything that could be tried now, leaning to what the ledger may accept."""
+    names, pairs = sorted(lesson.sources), list(permutations(sorted(lesson.sources), 2))
+    moves = {
+        "promote": [(name, None) for name in names if name not in lesson.promoted],
+        "delegate": [(name, None) for name in names if not lesson.authorized(name)],
+        "disputes": pairs,
+        "beats": [pair for pair in pairs if frozenset(pair) in lesson.disputes],
+        "succeeds": [pair for pair in pairs if pair[1] in lesson.promoted],
+    }
+    verb = random.choice([verb for verb in ["promote", *moves] if moves[verb]])
+    return verb, *random.choice(moves[verb]), random.choice(["owner", "owner", "owner", "lead"])
+
+
+@settings(max_examples=150)
+@given(st.fixed_dictionaries(dict.fromkeys("ABCD", SOURCE)), st.randoms(use_true_random=True))
+def test_any_history_gives_the_lessons_states_by_both_routes(filed, sources, random):
     ledger, lesson, day, seen = Ledger(promoters=PROMOTERS), Lesson(sources), date(2026, 1, 1), {}
     for name, source in sources.items():
         record(ledger, name, source, at=day)
-    for verb, item, other, actor in steps:
-        if verb == "beats" and (rivals := lesson.rivals(item)):  # chance alone seldom names an open conflict
-            other = other if other in rivals else rivals[0]
+    for _ in range(12):
+        verb, item, other, actor = next_step(lesson, random)
         day += timedelta(1)
         with suppress(Refused):
             act(ledger, verb, item, other, actor, at=day)
