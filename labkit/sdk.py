@@ -70,7 +70,7 @@ def declared_only(
     """A handoff's `input_filter`. The next agent gets the declared items and none of the conversation.
 
     Each goes as its id, state and reason, computed from the ledger at the moment of the handoff. A model
-    uses a text whatever its label says, so only canon, the user's words for this session and the items
+    may use a text whatever its label says, so only canon, the user's words for this session and the items
     named in `quoted` take their text along. It all travels as JSON in a user message, as quoted data.
     """
 

@@ -144,7 +144,6 @@ FIELDS: dict[str, type[Word]] = Case.__annotations__
 
 # The baseline policy, which passes every gate: the first value of each field.
 BASELINE = Case._make(next(iter(kind)) for kind in FIELDS.values())
-CLOSED = BASELINE
 
 
 def as_case(row: Case | Mapping[str, object]) -> Case:

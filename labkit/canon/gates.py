@@ -31,8 +31,6 @@ class Gate:
         """Whether the baseline policy would still be canon with this case's values in the gate's fields."""
         return is_canon(BASELINE._replace(**{field: getattr(case, field) for field in self.fields}))
 
-    is_closed = passes
-
 
 GATES = (
     Gate("visibility", N_("Visibility"), 1, (), N_("The agent can see it. That proves nothing.")),
