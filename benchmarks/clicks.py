@@ -27,10 +27,6 @@ VBox([button, label]).add_class("labkit")""",
     "Drills()",
     "Question('Q2')",
     "ChainBoard({'a': Message('user', 'x')})",
-    """from labkit import graph
-from labkit.study.repositories import scratch
-from labkit.views.graph.step_through import StepThrough
-StepThrough(graph.run(scratch("p08-explicit-graph")))""",
 ]
 
 # Acts on a control, and gives the milliseconds until the widget's text has changed and been painted.
@@ -83,7 +79,6 @@ def rows() -> Iterator[Row]:
             time("mark an answer", tab.widget(4).locator("button.mod-warning"))
             time("another variant", tab.widget(4).locator("button:visible").last)
             time("change a role in the chain", tab.widget(5).locator("select"), "choose")
-            time("step through a run", tab.widget(6).locator("button").last)
         plain = median(samples.pop(""))
         for name, times in samples.items():
             yield Row(f"click: {name}", "a button that sets a label", median(times), plain, at_most=2)

@@ -6,32 +6,41 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from labkit import graph
-from labkit.errors import Exit
-from labkit.graph import Run, Status, Step, Workflow
+from labkit.cli import project08
+from labkit.cli.runs import report, step_line, table
+from labkit.errors import BadInput, Exit
+from labkit.files.reading import read_text
+from labkit.graph import Status, Step, Workflow
 from labkit.graph.git.repository import Repository
+from labkit.graph.spec.workflow_file import FILE, MAX_WORKFLOW_FILE
 from labkit.i18n import _
-from labkit.project08.deliverables import Summary
-from labkit.project08.standing import Project
-from labkit.study import repositories
-from labkit.text import aligned
+from labkit.project08.standing import is_project
+from labkit.project08.starter import is_unwritten
 
 _EXITS = {Status.DONE: Exit.DONE, Status.WAITING: Exit.WAITING}
 
 
 def init(args: Namespace) -> Exit:
-    root = graph.init(args.folder)
-    print(
-        _(
-            "`{folder}` is ready, with the branches `{branches}`.",
-            folder=root,
-            branches=", ".join(graph.BRANCHES),
+    root, branches = graph.init(args.folder, assignment=args.assignment), ", ".join(graph.BRANCHES)
+    print(_("`{folder}` is ready, with the branches `{branches}`.", folder=root, branches=branches))
+    if args.assignment:
+        print(
+            _("Go into it, read `library/TASK.md`, and write `drawn.txt`. Its agents are scripted stand-ins.")
         )
-    )
-    print(_("Go into it, switch to a branch, and run `labkit graph run`. Its agents are scripted stand-ins."))
+    else:
+        print(
+            _(
+                "Go into it, switch to a branch, and run `labkit graph run`. "
+                "Its agents are scripted stand-ins."
+            )
+        )
     return Exit.DONE
 
 
 def check(args: Namespace) -> Exit:
+    if args.experiment or args.hint:
+        with _stopping_on_signals():
+            return project08.check(args, lambda: _workflow(args))
     workflow = _workflow(args)
     if findings := graph.check(workflow):
         print(*findings, sep="\n")
@@ -47,49 +56,49 @@ def check(args: Namespace) -> Exit:
 
 
 def draw(args: Namespace) -> Exit:
-    print(graph.draw(args.repo, _workflow(args)))
+    root = Repository(args.repo).root
+    before = set(root.glob("graph.old*.md"))
+    print(graph.draw(root, _workflow(args)))
+    for kept in set(root.glob("graph.old*.md")) - before:
+        print(_("You had edited the old one. It is kept as `{file}`.", file=kept.name))
     return Exit.DONE
 
 
 def run(args: Namespace) -> Exit:
-    taken = []
+    repo, workflow, taken = Repository(args.repo), _workflow(args), []
 
     def show(step: Step) -> None:
         taken.append(step)
-        print(f"{step.round:>2}  {step.label}: {step.outcome}    {step.way}", flush=True)
+        print(step_line(step), flush=True)
 
+    again = project08.before_run(repo, workflow, args) or args.again
     with _stopping_on_signals():
-        result = graph.run(args.repo, _workflow(args), again=args.again, latency=args.latency, on_step=show)
+        result = graph.run(args.repo, workflow, again=again, latency=args.latency, on_step=show)
     if result.finished and not taken:
         print(_("This run had already finished. For a new one, use `--again`."))
-    _report(result)
-    if Repository(args.repo).tip(result.token):
+    report(result)
+    if "transitions" not in result.state and repo.tip(result.token):
         print(_("Its work was not merged. It is kept on the branch `{branch}`.", branch=result.token))
+    project08.after_run(repo, result)
     return _EXITS.get(result.status, Exit.FAILED)
 
 
 def status(args: Namespace) -> Exit:
-    history = graph.runs(args.repo, Repository(args.repo).branch())
+    repo = Repository(args.repo)
+    history = graph.runs(repo, repo.branch())
     if not history:
         print(_("Nothing has run yet. Start with `labkit graph run`."))
     for last in history[-1:]:
         for rows in filter(None, (last.rows(), [decision.row() for decision in last.decisions])):
-            print(
-                aligned([list(rows[0]), *([str(cell) for cell in row.values()] for row in rows)]), end="\n\n"
-            )
-        _report(last)
-    if Repository(args.repo).branches("p08-*"):
-        for edge in Project(args.repo).implicit_edges:
-            print(f"{_('implicit edge')}: {edge}")
-        _checklist(graph.summary(args.repo))
+            print(table(rows), end="\n\n")
+        report(last)
+    if is_project(repo):
+        project08.status(repo)
     return Exit.DONE
 
 
 def submit(args: Namespace) -> Exit:
-    result = repositories.submit(args.repo)
-    _checklist(result)
-    print(_("What is ready is in the folder `submission`."))
-    return Exit.FAILED if result.missing else Exit.DONE
+    return project08.submit(Repository(args.repo), args.name)
 
 
 @contextmanager
@@ -107,17 +116,7 @@ def _stopping_on_signals() -> Iterator[None]:
 
 
 def _workflow(args: Namespace) -> Workflow:
-    return graph.load(args.repo / args.file if args.file else Repository(args.repo).root)
-
-
-def _report(result: Run) -> None:
-    print(f"{result.workflow.name} ({result.branch}): {result.status}")
-    if result.latency:
-        print(_("The latency is simulated: each call of a stand-in just waits that long."))
-    for line in result.note.splitlines():
-        print(aligned([[line]]))
-
-
-def _checklist(result: Summary) -> None:
-    for item in result.deliverables:
-        print(f"[x] {item.title}" if item.present else f"[ ] {item.title}\n    {item.hint}")
+    file = args.repo / args.file if args.file else Repository(args.repo).root / FILE
+    if file.is_file() and is_unwritten(read_text(file, MAX_WORKFLOW_FILE)):
+        raise BadInput(_("It has no node yet. Write your graph in it, and save it."), f"`{file.name}`")
+    return graph.load(file)

@@ -71,7 +71,10 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What a human is asked. `shown` holds the fields that the node reads, `leads` each outcome's rules."""
+    """What a human is asked. `shown` holds the fields that the node reads, `leads` each outcome's rules.
+
+    `wording` is the node's `request`: its author's words, which open each part, above the run's facts.
+    """
 
     node: str
     round: int
@@ -87,22 +90,27 @@ class Request:
     commit: str = field(repr=False)
     asked: datetime = field(repr=False)
     deadline: datetime = field(repr=False)
+    wording: dict[str, str] = field(default_factory=dict, repr=False)
 
     def text(self) -> str:
         """The request's four parts, in Markdown."""
         leads = [f"- `{outcome}`: `{rule}`" for outcome, rules in self.leads.items() for rule in rules]
         why = self.why or _("The workflow goes no further without a person's approval.")
         silence = _("With no answer in time, the outcome is `{outcome}`.", outcome=self.on_timeout)
+        own = {part: [f"> {markdown.inline(words)}"] for part, words in self.wording.items()}
         return "\n\n".join(
             [
                 "### " + _("What happened"),
+                *own.get("happened", []),
                 markdown.block("\n".join(self.happened)),
                 "### " + _("What changed"),
+                *own.get("changed", []),
                 markdown.block("\n".join(self.changed)) if self.changed else "—",
                 *shown_fields(self.shown),
                 "### " + _("Why a human is needed"),
                 f"> {markdown.inline(why)}",
                 "### " + _("What each answer leads to"),
+                *own.get("consequences", []),
                 "\n".join([*leads, f"- {silence}"]),
             ]
         )

@@ -1,43 +1,41 @@
-"""The five deliverables: which are there, and gathering them to hand in."""
+"""The five deliverables: which of them count, what each still needs, and gathering them to hand in."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from labkit import content
-from labkit.files.reading import FilePath, read_text
+from labkit.errors import BadInput
+from labkit.files.reading import FilePath
 from labkit.graph import markdown
-from labkit.graph.drawing import graph_md, rules_section
+from labkit.graph.drawing import graph_md
 from labkit.graph.git.repository import Repository
-from labkit.graph.spec.topology import Topology
-from labkit.graph.spec.words import Cause
+from labkit.graph.spec.words import Cause, Outcome, Status
 from labkit.graph.spec.workflow import Workflow
 from labkit.graph.spec.workflow_file import load
 from labkit.i18n import _, pick
-from labkit.project08 import generated
-from labkit.project08.measures import measures
+from labkit.project08 import generated, reports, writing
+from labkit.project08.demands import worked_example
+from labkit.project08.experiments import caught
 from labkit.project08.standing import Project
-from labkit.project08.starter import BRANCHES, EXPLICIT, HUMAN, RETROSPECTIVE
-
-GRAPH, SUBMISSION = "graph.md", "submission"
-MIN_WORDS = 30
+from labkit.project08.starter import BRANCHES, EXPLICIT, HUMAN, PARALLEL, Task, is_unwritten, workflow_text
 
 
 @dataclass(frozen=True)
 class Deliverable:
-    """`hint` says how to get one that is missing."""
+    """`present` says whether it counts, and `hint` what it still needs, a line for each thing."""
 
     id: str
     title: str
     present: bool
     hint: str = field(repr=False)
     file: str = field(repr=False)
-    text: str = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Summary:
+    """Which branches have a run that counts as their experiment, and the five deliverables."""
+
     experiments: dict[str, bool]
     deliverables: list[Deliverable]
 
@@ -47,97 +45,132 @@ class Summary:
 
 
 def draw(repo: FilePath, workflow: Workflow | None = None) -> Path:
-    """Write graph.md. Experiment 1's is also set aside, since drawing on another branch replaces the file."""
-    found = Repository(repo)
-    text = graph_md(workflow := workflow or load(found.root))
-    generated.save(path := found.root / GRAPH, text)
-    if found.branch() == EXPLICIT and len(workflow.nodes) > 1:
-        found.store.mkdir(exist_ok=True)
-        (found.store / GRAPH).write_text(text, encoding="utf-8")
+    """Write graph.md. One that the student wrote or edited is kept beside it, and is handed in too."""
+    root = Repository(repo).root
+    generated.save(path := root / writing.GRAPH, graph_md(workflow or load(root)))
     return path
 
 
-def summary(repo: FilePath) -> Summary:
-    """Which experiments are done, by branch, and which deliverables are there."""
-    project = Project(repo)
-    checklist = content.load("deliverables")
-    found = []
-    for key, gather in _GATHERERS.items():
-        item, text = checklist[key], gather(project)
-        found.append(
-            Deliverable(key, pick(item["title"]), bool(text), pick(item["missing"]), item["file"], text)
-        )
-    return Summary({branch: bool(project.done(branch)) for branch in BRANCHES}, found)
+def summary(repo: FilePath | Project) -> Summary:
+    """Which experiments are done, and which deliverables count."""
+    project, found = repo if isinstance(repo, Project) else Project(repo), []
+    for key, needs in _NEEDS.items():
+        item = content.load("deliverables")[key]
+        missing = [*needs(project), *_unanswered(project, key)]
+        hint = worked_example() if project.task == Task.EXAMPLE else "\n".join(missing)
+        found.append(Deliverable(key, pick(item["title"]), not hint, hint, item["file"]))
+    return Summary({branch: bool(project.counted(branch)) for branch in BRANCHES}, found)
 
 
-def submit(repo: FilePath) -> Summary:
-    """Write what there is, and the five measures, into the repository's submission/ folder."""
-    result, folder = summary(repo), Repository(repo).root / SUBMISSION
-    folder.mkdir(exist_ok=True)
+def submit(repo: FilePath | Project, name: str = "") -> Summary:
+    """Write what there is, and the five measures, into submission/, under the student's `name`."""
+    project = repo if isinstance(repo, Project) else Project(repo)
+    result, folder = summary(project), project.repo.root / writing.SUBMISSION
     checklist = [f"- [{'x' if item.present else ' '}] {item.title}" for item in result.deliverables]
-    index = markdown.document(_("Project 08"), "\n".join(checklist), markdown.table(measures(repo)))
-    generated.save(folder / "README.md", index)
+    generated.save(folder / "README.md", reports.index(project, name, checklist))
     for item in result.deliverables:
-        if item.present:
-            generated.save(folder / item.file, item.text)
+        parts = reports.parts(project, item.id, name)
+        needs = [f"> {_('It does not count yet.')} {markdown.inline(item.hint)}"] * (not item.present)
+        generated.save(folder / item.file, markdown.document(item.title, *needs, *parts) if parts else "")
     return result
 
 
-def _graph(project: Project) -> str:
-    own, drawn = project.text(GRAPH), project.repo.store / GRAPH
-    if "```mermaid" in own and not generated.untouched(own):
-        return own
-    return read_text(drawn, generated.MAX_FILE) if drawn.exists() else ""
+def _experiment(project: Project, branch: str) -> Iterator[str]:
+    """The next thing to do on a branch, from where the student has got to."""
+    if project.counted(branch):
+        return
+    history, check = project.runs[branch], f"labkit graph check --experiment {BRANCHES.index(branch) + 1}"
+    if not history and is_unwritten(workflow_text(project.repo, branch)):
+        yield _(
+            "On `{branch}`, write `workflow.toml`, and try it with `{check}`.", branch=branch, check=check
+        )
+    elif not history or history[-1].status == Status.RUNNING:
+        yield _("On `{branch}`, run your graph with `labkit graph run`.", branch=branch)
+    elif history[-1].status == Status.WAITING:
+        yield _(
+            "On `{branch}`, a run waits. Answer in `state.md`, then use `labkit graph run`.", branch=branch
+        )
+    else:
+        cause = project.missing_from(history[-1])[0].splitlines()[0]
+        message = _(
+            "Your last run on `{branch}` does not count. {cause} Once `{check}` passes, run it again."
+        )
+        yield message.format(branch=branch, cause=cause, check=check)
 
 
-def _implicit_edges(project: Project) -> str:
-    rows = [
-        {_("implicit edge"): f"`{edge}`", _("times taken"): edge.times} for edge in project.implicit_edges
-    ]
-    return (
-        markdown.document(_("Implicit edges"), markdown.table(rows), rules_section(project.drawn))
-        if rows
-        else ""
+def _implicit_edges(project: Project) -> Iterator[str]:
+    try:
+        if not project.drawn:
+            yield _("In `drawn.txt`, write the rules that you think the loop follows.")
+    except BadInput as error:
+        yield str(error)
+    if not project.witnesses and project.task != Task.OWN:
+        yield _("Run the loop with `labkit graph run loop.toml`.")
+    if not project.counted(EXPLICIT):
+        yield _("Make the edges explicit: finish experiment 1.")
+
+
+def _parallel(project: Project) -> Iterator[str]:
+    yield from _experiment(project, PARALLEL)
+    if not project.counted(EXPLICIT):
+        yield _("The serial run to compare it with comes from experiment 1.")
+    elif project.counted(PARALLEL) and not project.pair:
+        yield unpaired(project)
+
+
+def unpaired(project: Project) -> str:
+    """Why the last serial and parallel runs cannot be compared, and how to get two that can."""
+    serial, parallel = project.done(EXPLICIT)[-1], project.done(PARALLEL)[-1]
+    again = f"labkit graph run --again --latency {parallel.latency:g}"
+    if project.task == Task.ASSIGNMENT and serial.latency != parallel.latency:
+        message = _("The two runs had different latencies. On `{branch}`, run `{again}`.")
+        return message.format(branch=EXPLICIT, again=again)
+    return _(
+        "The two runs did not start alike. On `{branch}`, put back the parallel run's first code with "
+        "`{restore}`, commit it, and run `{again}`.",
+        branch=EXPLICIT,
+        restore=f'git restore --source {parallel.base[:10]} -SW -- . ":!workflow.toml"',
+        again=again,
     )
 
 
-def _parallel(project: Project) -> str:
-    if not (pair := project.pair) or not (comparison := project.comparison):
-        return ""
-    workflow = pair[1].workflow
-    rules = [rule for rule in workflow.rules if len(rule.targets) > 1 or workflow.nodes[rule.source].fan_in]
-    fan_ins = [f"{node.name}: fan_in = {node.fan_in}" for node in workflow.nodes.values() if node.fan_in]
-    return markdown.document(
-        _("A serial run, then a parallel one"),
-        markdown.table(comparison.rows()),
-        comparison.note,
-        rules_section([*rules, *fan_ins]),
-        markdown.section(_("Progress of the run"), markdown.table(pair[1].rows())),
-    )
+def _human_in_the_loop(project: Project) -> Iterator[str]:
+    yield from _experiment(project, HUMAN)
+    if not (counted := project.counted(HUMAN)):
+        return
+    answers = [made for run in counted for made in run.decisions if made.cause == Cause.ANSWER]
+    if project.task == Task.ASSIGNMENT and not any(map(caught, counted)):
+        yield _(
+            "The message that you approved is not fit to send. On `{branch}`, use "
+            "`labkit graph run --again`, read `sample` as a member would, and reject it with your reason.",
+            branch=HUMAN,
+        )
+    elif sum(made.outcome == Outcome.APPROVED or bool(made.reason) for made in answers) < 2:
+        message = _("It needs two rounds, and a rejection needs a reason. On `{branch}`, run it again.")
+        yield message.format(branch=HUMAN)
 
 
-def _human_in_the_loop(project: Project) -> str:
-    if sum(decision.cause == Cause.ANSWER for decision in project.decisions) < 2:
-        return ""
-    run = [run for run in project.runs[HUMAN] if run.decisions][-1]
-    rollbacks = Topology(run.workflow).rollbacks
-    return markdown.document(
-        _("Human decisions"),
-        markdown.table([made.row() | {"commit": made.commit[:10]} for made in project.decisions]),
-        rules_section(rule for rule in run.workflow.rules if rule in rollbacks),
-        markdown.section(_("Approval request"), run.requests[-1].text()),
-    )
+def _unanswered(project: Project, deliverable: str) -> Iterator[str]:
+    """Only length and repetition are judged here. The instructor reads what the answers say."""
+    given = [writing.words_in(answer) for answer in project.answers.values()]
+    for question in (question for question in writing.questions() if question.deliverable == deliverable):
+        answer = project.answers.get(question.id, "")
+        if (count := question.own_words(answer)) < question.words:
+            message = _(
+                "In `{file}`, write {words} different words or more (you have {count}) under: {question}"
+            )
+            yield message.format(
+                file=question.file, words=question.words, count=count, question=pick(question.text)
+            )
+        elif given.count(writing.words_in(answer)) > 1:
+            message = _("In `{file}`, another question has the same answer as: {question}")
+            yield message.format(file=question.file, question=pick(question.text))
 
 
-def _retrospective(project: Project) -> str:
-    text = project.text(RETROSPECTIVE)
-    return text if len(re.sub(r"(?m)^\s*#.*", "", text).split()) >= MIN_WORDS else ""
-
-
-_GATHERERS: dict[str, Callable[[Project], str]] = {
-    "graph": _graph,
+_NEEDS: dict[str, Callable[[Project], Iterator[str]]] = {
+    "graph": lambda project: _experiment(project, EXPLICIT),
     "implicit_edges": _implicit_edges,
     "parallel": _parallel,
     "human_in_the_loop": _human_in_the_loop,
-    "retrospective": _retrospective,
+    "retrospective": lambda project: iter(()),
 }

@@ -1,14 +1,14 @@
-"""What runs show: the edges that nobody drew, and what parallel work gained or cost."""
+"""What runs show: the edges that nobody drew, what a human caught, and what parallel work gained or cost."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from labkit.errors import BadInput
 from labkit.graph.markdown import Row
-from labkit.graph.records import Run
-from labkit.graph.spec.rules import END
-from labkit.graph.spec.words import Role
+from labkit.graph.records import Decision, Run
+from labkit.graph.spec.rules import END, Rule
+from labkit.graph.spec.words import GOOD, Cause, Outcome, Role
 from labkit.graph.spec.workflow import Rules, Workflow, read_rules
 from labkit.i18n import _
 from labkit.text import fold
@@ -32,10 +32,38 @@ def transitions(*runs: Run) -> list[Transition]:
 
 
 def implicit_edges(drawn: Workflow | Rules, *runs: Run) -> list[Transition]:
-    """Transitions that happened and were not drawn. A drawn edge counts, whatever its label."""
+    """Transitions that happened and were not drawn. A drawn edge counts only under its own condition."""
     rules = drawn.rules if isinstance(drawn, Workflow) else read_rules(drawn)
-    edges = {(rule.source, target) for rule in rules for target in rule.targets}
-    return [move for move in transitions(*runs) if (move.source, move.target) not in edges]
+    return [move for move in transitions(*runs) if not any(_draws(rule, move, rules) for rule in rules)]
+
+
+def never_taken(drawn: Sequence[Rule], *runs: Run) -> list[Rule]:
+    """The drawn rules that no transition followed. A way to the end is judged if a run tells of one."""
+    moves = transitions(*runs)
+    told = any(move.target == END for move in moves)
+    judged = [rule for rule in drawn if rule.source != Role.MERGE and (told or END not in rule.targets)]
+    return [rule for rule in judged if not any(_draws(rule, move, drawn) for move in moves)]
+
+
+def caught(run: Run) -> list[Decision]:
+    """The problems that only the human caught: rejections of passed work, with a reason, that changed it."""
+    later = [request.commit for request in run.requests[1:]] + [run.commit]
+    return [
+        made
+        for made, commit in zip(run.decisions, later, strict=False)
+        if (made.cause, made.outcome, made.verdict) == (Cause.ANSWER, Outcome.REJECTED, Outcome.PASSED)
+        and made.reason.strip()
+        and commit != made.commit
+    ]
+
+
+def _draws(rule: Rule, move: Transition, rules: Sequence[Rule]) -> bool:
+    """Beside other rules of its node, one with no condition is the way that good outcomes go."""
+    arrives = move.target in rule.targets or (move.target == END and Role.MERGE in rule.targets)
+    if rule.source != move.source or not arrives:
+        return False
+    alone = sum(other.source == rule.source for other in rules) == 1
+    return rule.takes(move.outcome) and bool(rule.condition or alone or move.outcome in GOOD)
 
 
 def _moves(run: Run) -> Iterator[tuple[str, str, str]]:
@@ -64,6 +92,7 @@ class Cost:
     rounds: int
     verdicts: tuple[str, ...]
     latency: float
+    parallel: bool = field(default=False, repr=False)
 
     @classmethod
     def of(cls, run: Run) -> "Cost":
@@ -77,6 +106,7 @@ class Cost:
             rounds=max((step.round for step in steps), default=0),
             verdicts=tuple(step.outcome for step in steps if nodes[step.node].role == Role.VERIFY),
             latency=run.latency,
+            parallel=any(step.subtask for step in steps),
         )
 
 
@@ -101,15 +131,17 @@ class Comparison:
         if self.before.latency or self.after.latency:
             notes.append(_("The latency is simulated: each call of a stand-in just waits that long."))
         if self.before.verdicts != self.after.verdicts:
-            notes.append(_("The two runs met different faults, so they did not do the same work."))
+            notes.append(
+                _("Verify did not say the same in both runs, so compare their calls and rounds too.")
+            )
         return " ".join(notes)
 
     def rows(self, *, times: bool = True) -> list[Row]:
         """Without `times`, the rows are the same on every machine."""
         before, after = _figures(self.before, times), _figures(self.after, times)
-        return [
-            {_("figure"): name, _("first run"): before[name], _("second run"): after[name]} for name in before
-        ]
+        contrasted = self.after.parallel and not self.before.parallel
+        first, second = (_("serial"), _("parallel")) if contrasted else (_("first run"), _("second run"))
+        return [{_("figure"): name, first: before[name], second: after[name]} for name in before]
 
 
 def compare(before: Run, after: Run) -> Comparison:

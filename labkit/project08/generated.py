@@ -10,9 +10,13 @@ MAX_FILE = 5 * MB
 
 
 def save(path: Path, text: str) -> None:
+    """Write a file, or remove it if there is no text for it."""
     if path.exists() and not untouched(read_text(path, MAX_FILE)):
         keep_aside(path)
-    write_whole(path, _stamped(text).encode())
+    if text:
+        write_whole(path, _stamped(text).encode())
+    else:
+        path.unlink(missing_ok=True)
 
 
 def untouched(text: str) -> bool:

@@ -1,20 +1,22 @@
 """The project's five measures, each asked of each experiment and answered from the repository's runs."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from labkit.errors import BadInput
 from labkit.files.reading import FilePath
 from labkit.graph.markdown import Row
 from labkit.graph.records import Run
-from labkit.graph.spec.words import GOOD, Outcome
-from labkit.i18n import _
-from labkit.project08.experiments import implicit_edges
+from labkit.graph.spec.words import GOOD
+from labkit.i18n import _, direction
+from labkit.project08.experiments import Transition, caught, implicit_edges
 from labkit.project08.standing import Project
 from labkit.project08.starter import EXPLICIT, HUMAN, PARALLEL
 
 
-def measures(repo: FilePath, *, times: bool = True) -> list[Row]:
+def measures(repo: FilePath | Project, *, times: bool = True) -> list[Row]:
     """An experiment that is not done has dashes. Without `times`, no cell depends on the machine."""
-    project = Project(repo)
+    project = repo if isinstance(repo, Project) else Project(repo)
     names = [
         _("structure made visible"),
         _("locating a failure"),
@@ -34,14 +36,18 @@ def measures(repo: FilePath, *, times: bool = True) -> list[Row]:
 
 
 def _explicit(project: Project, run: Run, times: bool) -> list[str]:
-    workflow, undrawn = run.workflow, implicit_edges(run.workflow, *project.runs[EXPLICIT])
+    found: list[Transition] = []
+    with suppress(BadInput):  # `summary` says what is wrong with the drawing
+        found = project.implicit_edges
+    workflow, undrawn = run.workflow, implicit_edges(run.workflow, *project.loops, run)
     return [
-        _("implicit edges found: {edges}", edges=_listed(project.implicit_edges)),
+        _("implicit edges found: {edges}", edges=_listed(found)),
         _(
             "failures took: {rules}",
             rules=_listed(step.rule for step in run.steps if step.outcome not in GOOD),
         ),
-        _("{nodes} nodes and {rules} rules to write", nodes=len(workflow.nodes), rules=len(workflow.rules)),
+        _("{nodes} nodes and {rules} rules to write", nodes=len(workflow.nodes), rules=len(workflow.rules))
+        + _answer(project, "effort"),
         _("{steps} steps, each with its rule", steps=len(run.steps)),
         _("transitions that the graph lacks: {edges}", edges=_listed(undrawn)),
     ]
@@ -70,8 +76,8 @@ def _parallel(project: Project, run: Run, times: bool) -> list[str]:
 
 def _human(project: Project, run: Run, times: bool) -> list[str]:
     decisions, rollbacks = project.decisions, [step for step in run.steps if step.rollback]
-    caught = sum(made.disagreed and made.outcome == Outcome.REJECTED for made in decisions)
-    cost = _("problems that only the human caught: {count}", count=caught)
+    count = sum(len(caught(each)) for each in project.runs[HUMAN])
+    cost = _("problems that only the human caught: {count}", count=count)
     if times:
         cost += " " + _("({seconds:.0f} s of waiting)", seconds=sum(made.waited for made in decisions))
     return [
@@ -82,9 +88,15 @@ def _human(project: Project, run: Run, times: bool) -> list[str]:
             "{answered} of {count} requests answered",
             answered=_count(project, "answer"),
             count=len(decisions),
-        ),
+        )
+        + _answer(project, "clear"),
         _("timeouts that fired: {count}", count=_count(project, "timeout")),
     ]
+
+
+def _answer(project: Project, question: str) -> str:
+    """The part of a cell that only the student can fill in."""
+    return f". {answer}" if (answer := project.answers.get(question)) else ""
 
 
 def _count(project: Project, cause: str) -> int:
@@ -92,4 +104,5 @@ def _count(project: Project, cause: str) -> int:
 
 
 def _listed(items: Iterable[object]) -> str:
-    return _(", ").join(f"`{item}`" for item in dict.fromkeys(map(str, items))) or _("none seen")
+    shown = "\u2066`{}`\u2069" if direction() == "rtl" else "`{}`"  # each stays whole and left to right
+    return _(", ").join(map(shown.format, dict.fromkeys(map(str, items)))) or _("none seen")

@@ -1,5 +1,7 @@
-"""Makes Project 08's repository: the receipt task, its stand-in agents, and a branch for each experiment."""
+"""Makes a Project 08 repository: a task, its stand-in agents, and a branch for each experiment."""
 
+import re
+from enum import StrEnum
 from pathlib import Path
 
 from labkit.errors import BadInput
@@ -12,9 +14,9 @@ from labkit.graph.git.worktrees import Worktrees, new_token
 from labkit.graph.spec import workflow_file
 from labkit.i18n import _
 from labkit.paths import COURSE
+from labkit.project08 import writing
 
 BRANCHES = EXPLICIT, PARALLEL, HUMAN = ("p08-explicit-graph", "p08-parallel", "p08-human-in-the-loop")
-LOOP, DRAWN, RETROSPECTIVE = "loop.toml", "drawn.txt", "retrospective.md"
 
 _FIXTURES = COURSE / "fixtures" / "project08"
 
@@ -37,6 +39,21 @@ _SETTINGS = """
 """
 
 
+class Task(StrEnum):
+    """What a repository's graphs work on. The first two are named after their folders of fixtures."""
+
+    EXAMPLE = "task"  # the receipt, whose graphs are given
+    ASSIGNMENT = "assignment"  # the library, whose graphs the student writes
+    OWN = "own"
+
+
+_LOOP_STEPS = {
+    Task.EXAMPLE: ("research", "implement", "verify"),
+    Task.ASSIGNMENT: ("research", "implement", "verify", "refresh"),
+}
+_AGENTS_WRITE = [f"library/{name}" for name in ("days.py", "fine.py", "notice.py", "closed.txt")]
+
+
 def create(root: Path) -> None:
     """An empty repository in an existing folder."""
     git(root, "init", "--quiet", "--template=", "--initial-branch=main")
@@ -44,8 +61,11 @@ def create(root: Path) -> None:
         config.write(_SETTINGS)
 
 
-def init(folder: FilePath) -> Path:
-    """In an existing repository, only what is missing is added, and the checkout stays on its branch."""
+def init(folder: FilePath, *, assignment: bool = False) -> Path:
+    """Make the worked example, or the assignment, in a folder.
+
+    In an existing repository, only what is missing is added, and the checkout stays on its branch.
+    """
     root = Path(folder).expanduser().absolute()
     root.mkdir(parents=True, exist_ok=True)
     if new := not (root / ".git").exists():
@@ -54,28 +74,88 @@ def init(folder: FilePath) -> Path:
     if not git(root, "rev-parse", "--verify", "HEAD", may_fail=True):
         git(root, "commit", "--quiet", "--allow-empty", "--only", "--message", "Start Project 08")
     with locked(repo) as journal:
-        _add_branches(repo)
+        _add_branches(repo, Task.ASSIGNMENT if assignment else Task.EXAMPLE)
         repo.ignore(state_file.FILE)
         if not (root / state_file.FILE).exists():
             state_file.StateFile(root, journal).write(None)
-    for name, text in templates().items():
-        if not (root / name).exists():
-            (root / name).write_text(text, encoding="utf-8")
+    writing.add_templates(repo, loop_steps(task := task_of(repo)), answers=task != Task.EXAMPLE)
     if new:
         switch(root, EXPLICIT)
     return root
 
 
-def _add_branches(repo: Repository) -> None:
+def task_of(repo: Repository) -> Task:
+    """The task on the experiments' branches."""
+    if any(writing.committed(repo, branch, "mocks/briefing.py") for branch in BRANCHES):
+        return Task.ASSIGNMENT
+    return Task.EXAMPLE if all(is_example(workflow_text(repo, name)) for name in BRANCHES) else Task.OWN
+
+
+def loop_steps(task: Task) -> tuple[str, ...]:
+    """The steps that a drawing of a task's loop may name. Of a student's own loop, labkit knows none."""
+    return _LOOP_STEPS.get(task, ())
+
+
+def workflow_text(repo: Repository, branch: str) -> str:
+    """A branch's workflow.toml: as it is on disk for the current branch, and as committed for another."""
+    if branch == repo.branch():
+        return writing.on_disk(repo, workflow_file.FILE)
+    return writing.committed(repo, branch, workflow_file.FILE)
+
+
+def example(branch: str) -> str:
+    """The worked example's workflow.toml for a branch."""
+    return (_FIXTURES / "workflows" / f"{branch}.toml").read_text(encoding="utf-8")
+
+
+def is_example(text: str) -> bool:
+    """Whether a workflow's text, or a command, calls one of the receipt's stand-ins."""
+    return bool(re.search(r"stand_ins[/\\]+(research|implement|verify)\.py", text))
+
+
+def is_unwritten(text: str) -> bool:
+    """Whether a workflow's text is empty, or is the assignment's first one, with no node in it yet."""
+    return not text.strip() or ("[state]" in text and "nodes" not in text.lower())
+
+
+def copy_task(folder: Path, task: Task) -> None:
+    """Write a task's files as they are before any agent has worked."""
+    for name, source in _files(task).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(source.read_bytes())
+
+
+def rewind(repo: Repository) -> bool:
+    """Commit the assignment's unsolved code to the current branch. False if the branch has it already."""
+    trees, branch, given = Worktrees(repo, new_token()), repo.branch(), _files(Task.ASSIGNMENT)
+    try:
+        tree = trees.open("", tip := repo.tip(branch))
+        for name in _AGENTS_WRITE:
+            (tree.folder / name).write_bytes(given[name].read_bytes())
+        commit = tree.save("Put the library's code back to its start")
+        return commit != tip and fast_forward(repo, branch, tip, commit)
+    finally:
+        trees.remove()
+
+
+def _files(task: Task) -> dict[str, Path]:
+    found = sorted(path for path in (_FIXTURES / task).rglob("*.*") if path.suffix != ".pyc")
+    return {path.relative_to(_FIXTURES / task).as_posix(): path for path in found}
+
+
+def _add_branches(repo: Repository, task: Task) -> None:
     """A branch that the student has already made gets one more commit, unless it has a workflow."""
     existing, head = repo.branches("p08-*"), git(repo.root, "rev-parse", "HEAD")
+    ready = [name for name in BRANCHES if writing.committed(repo, name, workflow_file.FILE)]
+    if ready and task == Task.ASSIGNMENT != task_of(repo):
+        raise BadInput(
+            _("Its branches hold other graphs. Make the assignment in a new folder."), f"`{repo.root}`"
+        )
     trees = Worktrees(repo, new_token())
     try:
-        for branch in BRANCHES:
-            if branch in existing and git(repo.root, "ls-tree", f"refs/heads/{branch}", workflow_file.FILE):
-                continue
+        for branch in (name for name in BRANCHES if name not in ready):
             tree = trees.open("", start := existing.get(branch, head))
-            _copy_task(tree.folder, branch)
+            _set_up(tree.folder, task, branch)
             commit = tree.save(f"Set up {branch}")
             if branch in existing and branch == repo.branch():
                 fast_forward(repo, branch, start, commit)
@@ -85,29 +165,19 @@ def _add_branches(repo: Repository) -> None:
         trees.remove()
 
 
-def _copy_task(folder: Path, branch: str) -> None:
+def _set_up(folder: Path, task: Task, branch: str) -> None:
     """The stand-ins rewrite the task's files, so those must not be the student's own."""
-    task, ours = _FIXTURES / "task", (folder / "stand_ins" / "protocol.py").exists()
-    for source in sorted(path for path in task.rglob("*.*") if path.suffix != ".pyc"):
-        target = folder / (name := source.relative_to(task))
-        if target.exists() and not ours:
-            message = _("The starter task needs this name. Rename your file, or use an empty folder.")
-            raise BadInput(message, f"`{name.as_posix()}`")
-        target.parent.mkdir(exist_ok=True)
-        target.write_bytes(source.read_bytes())
+    taken = [name for name in _files(task) if (folder / name).exists()]
+    if not (ours := len(taken) == len(_files(task))) and taken:
+        message = _("The starter task needs this name. Rename your file, or use an empty folder.")
+        raise BadInput(message, f"`{taken[0]}`")
+    copy_task(folder, task)
     if ours or not (folder / workflow_file.FILE).exists():
-        (folder / workflow_file.FILE).write_bytes((_FIXTURES / "workflows" / f"{branch}.toml").read_bytes())
+        text = example(branch) if task == Task.EXAMPLE else _empty_workflow(branch)
+        (folder / workflow_file.FILE).write_bytes(text.encode())
 
 
-def templates() -> dict[str, str]:
-    drawn = _(
-        "The loop's steps are research, implement and verify. Write the rules that you think it follows:"
-    )
-    questions = (
-        _("How did your way of working change, from the loop to the graph?"),
-        _("Which tasks deserve a graph, and which do not?"),
-    )
-    return {
-        DRAWN: f"# {drawn}\n# if verify failed -> implement\n",
-        RETROSPECTIVE: "".join(f"## {question}\n\n\n" for question in questions),
-    }
+def _empty_workflow(branch: str) -> str:
+    """Each branch has its own, so that git never carries one experiment's edits over another's."""
+    note = _("Write the graph of experiment {number} here.", number=BRANCHES.index(branch) + 1)
+    return f'# {note}\nname = "{branch.removeprefix("p08-")}"\nmax_rounds = 15\nrules = [\n]\n\n[state]\n'

@@ -1,12 +1,14 @@
-"""Project 08 for one student: throwaway repositories for demonstrations, and one of their own."""
+"""Project 08 for one student: a throwaway folder for demonstrations, and their submission."""
 
 import atexit
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from labkit import graph
-from labkit.files.reading import FilePath
-from labkit.paths import home, make_home
+from labkit.graph.spec import workflow_file
+from labkit.project08 import deliverables, reports, writing
+from labkit.project08.standing import Project
+from labkit.project08.starter import BRANCHES, HUMAN, is_example, is_unwritten, workflow_text
 from labkit.study import progress
 
 
@@ -17,31 +19,33 @@ def scratch_folder() -> Path:
     return Path(folder.name)
 
 
-def scratch(branch: str) -> Path:
-    """A new starter repository on `branch`. Running a demonstration again never touches a student's work."""
-    repo = graph.init(scratch_folder())
-    graph.switch(repo, branch)
-    return repo
-
-
-def own_folder() -> Path:
-    return home() / "project-08"
-
-
-def own(branch: str | None = None) -> Path:
-    """The student's repository, made if it is missing."""
-    if not (own_folder() / "state.md").exists():
-        make_home()
-        graph.init(own_folder())
-    if branch:
-        graph.switch(own_folder(), branch)
-    return own_folder()
-
-
-def submit(repo: FilePath) -> graph.Summary:
-    """Gather the deliverables, and note in the student's progress which were there."""
-    summary = graph.submit(repo)
-    missing = [item.id for item in summary.missing]
-    done = [item.id for item in summary.deliverables if item.present]
-    progress.record("project", "P08", progress.now(), done=done, missing=missing)
-    return summary
+def record(project: Project, summary: deliverables.Summary, name: str) -> None:
+    """Note in the student's progress which deliverables count, with all that they wrote and decided."""
+    texts = {branch: workflow_text(project.repo, branch) for branch in BRANCHES}
+    progress.record(
+        "project",
+        "P08",
+        progress.now(),
+        done=[item.id for item in summary.deliverables if item.present],
+        missing=[item.id for item in summary.missing],
+        workflows={
+            f"{branch}/{workflow_file.FILE}": text
+            for branch, text in texts.items()
+            if not is_unwritten(text) and not is_example(text)
+        },
+        drawing={writing.DRAWN: project.drawing} if project.drawing else {},
+        writing=project.texts,
+        decisions=[
+            {
+                "at": (request.asked + timedelta(seconds=made.waited))
+                .astimezone()
+                .isoformat(timespec="seconds"),
+                "actor": reports.decided_by(made, name),
+                "decision": made.outcome,
+                "reason": made.reason,
+                "commit": made.commit[:10],
+            }
+            for run in project.runs[HUMAN]
+            for request, made in zip(run.requests, run.decisions, strict=False)
+        ],
+    )

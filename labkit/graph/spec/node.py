@@ -1,8 +1,8 @@
 """One node of a workflow: what it is for, what it may read and write, and what does its work."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from labkit.errors import BadInput, not_one_of
@@ -13,7 +13,9 @@ from labkit.text import fold
 
 RESERVED_FIELDS = frozenset({"decision", "subtasks", "node", "outcome"})
 ACTIONS = ("function", "command", "tests", "agent", "fan_in")
+REQUEST_PARTS = ("happened", "changed", "why", "consequences")
 DAY = 24 * 3600
+HUMAN_TIMEOUT = 7 * DAY
 
 _CHOICES: dict[str, type[Keyword]] = {
     "kind": Kind,
@@ -30,6 +32,7 @@ class Node:
 
     `reads` and `writes` name the state fields that it is given and may set, and `edits` lets it change files.
     One of `function`, `command`, `tests`, `agent` and `fan_in` does its work, within `timeout` seconds.
+    A human's `request` holds the author's own words for any of the approval request's four parts.
     """
 
     name: str
@@ -49,6 +52,7 @@ class Node:
     stand_in: bool = False
     timeout: float = 0
     on_timeout: str = OnTimeout.REJECT
+    request: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         try:
@@ -70,6 +74,7 @@ class Node:
     def _normalise(self) -> None:
         self._set(name=names([self.name])[0], reads=names(self.reads), writes=names(self.writes))
         self._set(command=tuple(self.command), tests=tuple(self.tests))
+        self._set(request={fold(part): words for part, words in self.request.items()})
         by_name = self.name if self.name in list(Role) and self.kind != Kind.HUMAN else Role.WORK
         self._set(role=self.role or (Role.VERIFY if self.tests else by_name))
         for key, choices in _CHOICES.items():
@@ -81,7 +86,7 @@ class Node:
             self._set(kind=Kind.AGENT)
         default = (Outcome.PASSED, Outcome.FAILED) if self.role == Role.VERIFY else (Outcome.DONE,)
         self._set(outcomes=names(self.outcomes, OUTCOME) or self._fixed_outcomes() or default)
-        self._set(timeout=self.timeout or (7 * DAY if self.kind == Kind.HUMAN else 600))
+        self._set(timeout=self.timeout or (HUMAN_TIMEOUT if self.kind == Kind.HUMAN else 600))
 
     def _fixed_outcomes(self) -> tuple[str, ...]:
         if self.kind == Kind.HUMAN:
@@ -111,6 +116,13 @@ class Node:
             raise BadInput(
                 _("Give a time above zero and up to a year, such as `90s`, `10m` or `72h`."), "`timeout`"
             )
+        if self.request and self.kind != Kind.HUMAN:
+            raise BadInput(_("Only a human is asked for approval."), "`request`")
+        for part, words in self.request.items():
+            if part not in REQUEST_PARTS:
+                raise BadInput(not_one_of(part, REQUEST_PARTS), "`request`")
+            if not isinstance(words, str):
+                raise BadInput(_("Write it like this: `{example}`.", example=f'request.{part} = "…"'))
         own = {"decision"} if self.kind == Kind.HUMAN else set()
         refuse_reserved(set(self.writes) - own, RESERVED_FIELDS)
         refuse_reserved([self.name], [END])

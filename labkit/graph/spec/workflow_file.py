@@ -32,6 +32,7 @@ _NODE: Types = {
     **dict.fromkeys(("edits", "stand_in"), (bool,)),
     "responsibility": (str, dict),
     "timeout": (str, int, float),
+    "request": (dict,),
 }
 _EXAMPLES = {int: "1", str: '"…"', dict: "[…]", list: '["…", "…"]', bool: "true"}
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY}
@@ -101,7 +102,8 @@ def _typed(table: dict[str, Any], types: Types) -> dict[str, Any]:
             raise given_twice(key)
         items = value if isinstance(value, list) else ()
         if type(value) not in types[key] or not all(isinstance(item, str) for item in items):
-            raise _wrong_type(f"{key} = {_EXAMPLES[types[key][0]]}")
+            example = 'request.why = "…"' if key == "request" else f"{key} = {_EXAMPLES[types[key][0]]}"
+            raise _wrong_type(example)
         found[key] = value
     return found
 

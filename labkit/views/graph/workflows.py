@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from labkit import graph
-from labkit.graph import Request, Routing, Run, Summary, Workflow
+from labkit.graph import Request, Routing, Run, Workflow
 from labkit.i18n import _
 from labkit.views.page import AMBER, GREEN, RED, Page, chip, panel, paragraph, records, shows
 
@@ -62,19 +62,3 @@ def request_view(request: Request) -> Page:
     for tag, plain in _PLAIN_TAGS.items():
         html = html.replace(tag, plain)
     return panel(AMBER, _("Approval request"), Markup(html))
-
-
-@shows("labkit.project08.deliverables", "Summary")
-def summary_view(summary: Summary) -> Page:
-    return Page(
-        *(
-            f"✓ {item.title}" if item.present else f"✗ {item.title}\n{item.hint}"
-            for item in summary.deliverables
-        )
-    )
-
-
-def faults(workflow: Workflow) -> Page:
-    if findings := graph.check(workflow):
-        return panel(RED, _("Faults"), *findings)
-    return panel(GREEN, _("No faults"))
