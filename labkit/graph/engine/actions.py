@@ -7,7 +7,6 @@ import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from threading import Thread
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -16,6 +15,7 @@ from labkit.graph.engine import agents
 from labkit.graph.engine.context import Cancelled, Context
 from labkit.graph.engine.programs import Programs
 from labkit.graph.engine.replies import Output, Reply, checked, from_command, saying
+from labkit.graph.engine.threads import in_background
 from labkit.graph.git import supplies
 from labkit.graph.git.isolation import ImportWatch
 from labkit.graph.spec.words import Outcome, Role
@@ -68,7 +68,7 @@ def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
 
     deadline = monotonic() + context.node.timeout
     try:
-        Thread(target=attempt, daemon=True).start()
+        in_background(attempt)
         while not context.cancelled.wait(min(POLL, deadline - monotonic())):
             if monotonic() >= deadline:
                 raise TimedOut(_("It did not finish in {seconds:g} seconds.", seconds=context.node.timeout))
