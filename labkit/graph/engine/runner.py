@@ -70,23 +70,24 @@ def _refuse_unsound(workflow: Workflow, latency: float) -> None:
 def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: float, again: bool) -> Run:
     """The run to go on with: the branch's last run of this workflow, or a new one."""
     branch = repo.branch()
-    for token in journal.tokens(branch, workflow.name)[-1:]:
-        last = journal.read(token)
+    if again:
+        for earlier in journal.unfinished():
+            if (earlier.branch, earlier.workflow.name) == (branch, workflow.name):
+                journal.save(replace(earlier, status=Status.STOPPED, note=_("A new run took its place.")))
+                _keep_work(repo, earlier)
+    elif tokens := journal.tokens(branch, workflow.name):
+        last = journal.read(tokens[-1])
         before, now = last.workflow.outline(), workflow.outline()
+        same_graph = _shape(before) == _shape(now)
         resumed = replace(last, workflow=workflow, status=Status.RUNNING, note="")
-        if last.finished:
-            if not again and last.latency == latency and _behaviour(before) == _behaviour(now):
-                return last
-            stopped = last.status is Status.STOPPED and _shape(before) == _shape(now)
-            if stopped and not again and _lift_cap(repo, journal, resumed):
-                return replace(resumed, steps=journal.read(token).steps)
-        elif again:
-            journal.save(replace(last, status=Status.STOPPED, note=_("A new run took its place.")))
-            _keep_work(repo, last)
-        elif _shape(before) == _shape(now):
-            return resumed
-        else:
+        if not last.finished:
+            if same_graph:
+                return resumed
             raise BadInput(_("The graph has changed since this run began. Change it back, or use `--again`."))
+        if last.latency == latency and _behaviour(before) == _behaviour(now):
+            return last
+        if last.status is Status.STOPPED and same_graph and _lift_cap(repo, journal, resumed):
+            return replace(resumed, steps=journal.read(last.token).steps)
     if not branch or not (base := repo.tip(branch)):
         raise BadInput(_("A run needs a branch with at least one commit. Switch to one."))
     return Run(
