@@ -81,6 +81,17 @@ def test_one_fault_gives_its_kind_and_place(workflow, kind, place):
     assert {other for other, _ in findings} == {kind}
 
 
+@pytest.mark.parametrize("target", ["research", "merge", "amount"])
+def test_only_the_rule_that_leaves_a_subtask_is_blamed(target):
+    workflow = changed(PARALLEL, "phone", outcomes=["done", "stale"]).with_rules(
+        f"if phone done → gather\nif phone stale → {target}", remove="phone → gather"
+    )
+    [finding] = graph.check(workflow)
+    assert (
+        finding.place == f"if phone stale → {target}" and "Send this outcome to `gather`" in finding.message
+    )
+
+
 def test_neither_a_rejection_nor_a_timeout_nor_a_shortcut_is_an_approval():
     escalating = changed(HUMAN, "approval", on_timeout="escalate", outcomes=())
     for workflow in (

@@ -35,7 +35,7 @@ def check(workflow: Workflow) -> list[Finding]:
         return findings
     topology = Topology(workflow)
     findings = [*_unreachable(topology), *_routing(workflow), *_loops(topology)]
-    broken = list(_fan_outs(topology))
+    broken = list(_escapes(topology)) or list(_fan_outs(topology))
     findings += broken or [*_parallel_writers(topology), *_paths(topology)]
     return list(dict.fromkeys(findings))
 
@@ -92,6 +92,23 @@ def _loops(topology: Topology) -> Iterator[Finding]:
             )
 
 
+def _escapes(topology: Topology) -> Iterator[Finding]:
+    """Rules that lead out of a subtask. All that lies beyond one would seem to be part of that subtask."""
+    workflow = topology.workflow
+    outside = {name for name, node in workflow.nodes.items() if node.built_in}
+    outside |= {END, workflow.start, *(rule.source for rule in workflow.rules if len(rule.targets) > 1)}
+    for head, fan_in in topology.fan_in_of.items():
+        barred = outside | topology.members.keys() - {head}
+        for name in reach([head], lambda name: sorted(set(topology.after(name)) - barred)):  # noqa: B023
+            for rule in workflow.leaving(name):
+                if fan_in and (target := rule.targets[0]) != fan_in and target in barred:
+                    message = _(
+                        "A subtask cannot leave by itself. Send this outcome to `{fan_in}`, which ends with "
+                        "`failed` if a subtask ends badly, and route that."
+                    )
+                    yield Finding(Fault.BAD_FAN_OUT, str(rule), message.format(fan_in=fan_in))
+
+
 def _fan_outs(topology: Topology) -> Iterator[Finding]:
     workflow, subtask_of = topology.workflow, topology.subtask_of
     owners = Counter(name for members in topology.members.values() for name in members)
@@ -130,7 +147,10 @@ def _parallel_writers(topology: Topology) -> Iterator[Finding]:
                     other = first.setdefault(field, name)
                     if topology.subtask_of[other] != topology.subtask_of[name]:
                         message = _(
-                            "It writes `{field}` in parallel with `{other}`.", field=field, other=other
+                            "It writes `{field}` in parallel with `{other}`. Give each a field of its own, "
+                            "and let the next node read both.",
+                            field=field,
+                            other=other,
                         )
                         yield Finding(Fault.PARALLEL_WRITERS, name, message)
 
