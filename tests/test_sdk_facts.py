@@ -115,6 +115,14 @@ def test_guardrail_timing():
         run(Agent(name="first", model=model, tools=[search], input_guardrails=[InputGuardrail(slow)]))
     assert tool_ran.is_set()
 
+    first = agents()[0]
+    first.input_guardrails = [
+        InputGuardrail(lambda *_: GuardrailFunctionOutput(None, True), run_in_parallel=False)
+    ]
+    with pytest.raises(InputGuardrailTripwireTriggered):
+        run(first)
+    assert first.model.calls == ()
+
 
 def test_rejected_input():
     first, session = agents()[0], SQLiteSession("s")

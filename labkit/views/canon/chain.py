@@ -7,6 +7,7 @@ from markupsafe import Markup
 from labkit.chain import ROLES, Delegation, Message, rule
 from labkit.i18n import _
 from labkit.views.live import Live
+from labkit.views.model import bilingual
 from labkit.views.page import GREEN, RED, Page, chip, grid
 
 
@@ -15,21 +16,24 @@ def rulings(
     conflicts: Collection[tuple[str, str]] = (),
     delegations: Collection[Delegation] = (),
 ) -> Page:
+    """Each message with its level, whether it applies, and why."""
     rows = [
         (
             Markup.escape(name),
-            messages[name].role,
-            Markup.escape(messages[name].text),
+            f"`{messages[name].role}`" + (f" ({_('quoted')})" if messages[name].quoted else ""),
+            bilingual(messages[name].text),
             ruling.level,
             chip("✓ " + _("applies"), GREEN) if ruling.applies else chip("✗ " + _("does not apply"), RED),
             ruling.why,
         )
         for name, ruling in rule(messages, conflicts, delegations).items()
     ]
-    return Page(grid(("id", "role", _("Text"), _("Level"), "", _("Why")), rows))
+    return Page(grid((_("Message"), _("Role"), _("Text"), _("Level"), "", _("Why")), rows))
 
 
 class ChainBoard(Live):
+    """The rulings, with controls for each role, quotation, conflict and delegation."""
+
     def __init__(
         self,
         messages: Mapping[str, Message],

@@ -2,10 +2,11 @@
 
 from labkit.content import load, package_version
 from labkit.i18n import _, pick
-from labkit.views.page import Page, grid
+from labkit.views.page import Page, folded, grid
 
 
 def claims() -> Page:
+    """The register, folded, and the version of the course's package."""
     register, package = load("claims"), package_version()
     rows = [
         (
@@ -18,6 +19,9 @@ def claims() -> Page:
         for key, claim in register["claims"].items()
     ]
     return Page(
-        grid(("id", "FACT", _("Source and version"), _("Checked"), _("Test")), rows),
+        folded(
+            _("Show all {count} FACTs", count=len(rows)),
+            grid((_("Name of the claim"), "FACT", _("Source and version"), _("Checked"), _("Test")), rows),
+        ),
         _("Fixtures, rules and questions: version `{version}`, `{hash}`", **package),
     )
