@@ -31,7 +31,8 @@ def save_file(path: Path, template: str, name: str, text: str, at: datetime, **e
     known = [template, *(entry.data["text"] for entry in progress.entries(name) if entry.kind == "draft")]
     if path.exists() and (there := read_text(path, MB)) not in known:
         save(name, there, at)
-    if new := save(name, text, at, **edit):
+    new = save(name, text, at, **edit)
+    if text == latest(name):
         write_whole(path, text.encode(errors="replace"))
     return new
 

@@ -1,56 +1,67 @@
 """Where a student stands: what is due, what is done and what is next."""
 
+import json
 import re
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from labkit.i18n import LANGUAGES, _, pick
+from labkit.i18n import _, language, pick
 from labkit.paths import COURSE
 from labkit.study import assessment, review
 from labkit.study.catalogue import exercises
 from labkit.study.drills import GOAL, streak
 from labkit.study.progress import Entry
 
+_EXERCISE, _QUESTION = re.compile(r'\bcheck\(\s*"([\w-]+)"'), re.compile(r'\bQuestion\("(\w+)"')
+
 
 class Chapter(NamedTuple):
-    """A notebook: its file name without the ending, its title in each language, and what it asks for."""
+    """A notebook, by its file name without the ending, and what it asks for.
+
+    exercises, questions: for each name, the id of the cell of prose above it.
+    drills, project: whether the drills, or Project 08's assignment, are done there.
+    """
 
     name: str
-    titles: dict[str, str]
-    exercises: list[str]
-    questions: list[str]
-    drills: bool
-    project: bool
+    title: str
+    exercises: dict[str, str]
+    questions: dict[str, str]
+    drills: bool = False
+    project: bool = False
 
-    @property
-    def title(self) -> str:
-        return f"{self.name.partition('-')[0]} · {pick(self.titles)}"
+    def address(self, task: str = "") -> str:
+        """The target of a link from another notebook, to this one or to an exercise or question in it."""
+        cell = (self.exercises | self.questions).get(task)
+        return f"{self.name}.ipynb#cell-id={cell}" if cell else f"{self.name}.ipynb"
 
     def holds(self, entry: Entry) -> bool:
         kinds = {"drill": self.drills, "project": self.project}
-        return kinds.get(entry.kind, entry.subject in (*self.exercises, *self.questions))
+        return kinds.get(entry.kind, entry.subject in self.exercises or entry.subject in self.questions)
+
+
+def chapters() -> list[Chapter]:
+    """The course's notebooks in the current language, in order."""
+    return list(map(_chapter, sorted((COURSE / "notebooks" / language()).glob("*.ipynb"))))
 
 
 @cache
-def chapters() -> list[Chapter]:
-    """The course's notebooks, in order, as their sources have them."""
-    found = []
-    for path in sorted((COURSE / "notebooks" / "source").glob("*.md")):
-        text = path.read_text(encoding="utf-8")
-        code = "".join(re.findall(r"(?ms)^```python\n(.*?)^```$", text))
-        found.append(
-            Chapter(
-                path.stem,
-                dict(zip(LANGUAGES, re.findall(r"(?m)^# (.+)", text), strict=False)),
-                list(dict.fromkeys(re.findall(r'\bcheck\(\s*"([\w-]+)"', code))),
-                re.findall(r'\bQuestion\("(\w+)"', code),
-                drills="Drills(" in code,
-                project="assignment" in path.stem,
-            )
-        )
-    return found
+def _chapter(path: Path) -> Chapter:
+    cells = json.loads(path.read_bytes())["cells"]
+    heading = next(line for line in cells[0]["source"] if line.startswith("# "))
+    title = f"{path.stem.partition('-')[0]} · {heading[2:].strip().replace('`', '')}"
+    chapter, prose = Chapter(path.stem, title, {}, {}, project="assignment" in path.stem), ""
+    for cell in cells:
+        if cell["cell_type"] == "markdown":
+            prose = cell["id"]
+            continue
+        code = "".join(cell["source"])
+        chapter.exercises.update(dict.fromkeys(_EXERCISE.findall(code), prose))
+        chapter.questions.update(dict.fromkeys(_QUESTION.findall(code), prose))
+        chapter = chapter._replace(drills=chapter.drills or "Drills(" in code)
+    return chapter
 
 
 def solved(history: Sequence[Entry]) -> set[str]:

@@ -82,7 +82,7 @@ def test_the_next_day_opens_on_what_is_due_in_the_language_last_used(chromium, l
     """The server's clock is moved a day by the time zone: from UTC-12 to UTC+12."""
     today = progress.now().astimezone(timezone(timedelta(hours=-12)))
     for got_it in (False, True):  # which makes it due tomorrow
-        assessment.mark(assessment.commit("Q2", 0, f"{got_it}", [], today), [], got_it, today)
+        assessment.mark(assessment.commit("Q5", 0, f"{got_it}", [], today), [], got_it, today)
     (home / ".language").write_text("fa" if language == "en" else "en")
     for zone, due in (("AAA+12", 0), ("BBB-12", 1)):
         with browser.serve(home, {"TZ": zone}) as server:
@@ -94,8 +94,8 @@ def test_the_next_day_opens_on_what_is_due_in_the_language_last_used(chromium, l
             shown = tab.page.locator(".jp-OutputArea:visible").first
             expect(shown).to_contain_text(_("Due for review: {count}", count=due))
             if due:
-                shown.get_by_role("link", name="Q2").click()
-                expect(tab.page.locator(".jp-mod-current.lm-TabBar-tab")).to_contain_text(ASSESSMENT)
+                shown.get_by_role("link", name="Q5").click()
+                expect(tab.page.get_by_role("heading", name="Q5")).to_be_in_viewport()
             tab.close()
 
 

@@ -181,7 +181,7 @@ def test_the_command_and_the_widgets_show_the_queue(labkit):
 
 def test_what_is_next(monkeypatch):
     def chapter(name, exercises=(), drills=False):
-        return standing.Chapter(name, {}, list(exercises), [], drills, False)
+        return standing.Chapter(name, name, dict.fromkeys(exercises, ""), {}, drills)
 
     def after(kind, subject, right=True):
         progress.record(kind, subject, DAY, right=right, misconceptions=[])

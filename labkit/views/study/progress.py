@@ -10,7 +10,6 @@ from labkit.i18n import _
 from labkit.paths import make_home
 from labkit.study import assessment, handin, progress, review, standing
 from labkit.study.catalogue import exercises
-from labkit.study.headings import LINK, heading
 from labkit.study.progress import Entry
 from labkit.study.standing import Chapter
 from labkit.views.live import Live
@@ -122,10 +121,7 @@ def _exercises(solved: set[str]) -> Page:
 
 
 def _link(chapter: Chapter, task: str, words: str) -> Markup:
-    """A link to a notebook, and to the heading of `task` if that is an exercise."""
-    found = LINK.fullmatch(heading(task).link()) if task in chapter.exercises else None
-    address = found[2] if found else f"{chapter.name}.ipynb"
-    return Markup('<a href="{}" style="display:inline-block">{}</a>').format(address, words.replace("`", ""))
+    return Markup('<a href="{}" style="display:inline-block">{}</a>').format(chapter.address(task), words)
 
 
 def _link_line(words: str, chapter: Chapter | None) -> Markup:
