@@ -161,7 +161,7 @@ WRONG = [
         "langgraph-whole",
         '"rejected":\n        return send_jobs(state)',
         '"rejected":\n        return "write"',
-        "plain edge",
+        "no job",
     ),
     ("review-verdict", 'return "unclear"', 'return "passed"', "should be `'unclear'`"),
     ("review-verdict", '"[a-z]+"', '"yes|no"', "Note the unit"),

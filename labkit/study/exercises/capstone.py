@@ -119,8 +119,13 @@ def rules(answer: object) -> None:
             routing = workflow.route({"node": node, "outcome": outcome})
             message = _(
                 "When `{node}` ends with `{outcome}`, your rule `{rule}` fires. "
-                "That is not the order that was asked for."
+                "The run should go to `{allowed}`."
             )
             right = len(routing.targets) == 1 and routing.targets[0] in allowed.split()
-            expect(right, message.format(node=node, outcome=outcome, rule=routing.rule))
+            expect(
+                right,
+                message.format(
+                    node=node, outcome=outcome, rule=routing.rule, allowed=allowed.replace(" ", " | ")
+                ),
+            )
     expect(not (findings := graph.check(workflow)), "\n".join(map(str, findings[:3])))

@@ -54,9 +54,7 @@ class _Script:
             return {"outcome": outcome}
         self.ran.append(name)
         if name == "write":
-            expect(
-                "name" in state, _("`write` was reached by a plain edge. Reach it with `send_jobs(state)`.")
-            )
+            expect("name" in state, _("`write` was reached with no job. Reach it with `send_jobs(state)`."))
             return {"files": {state["name"]: ""}}
         if name == "verify":
             outcome, _space, layer = (self.left.pop(0) if self.left else "passed").partition(" ")

@@ -95,7 +95,10 @@ def resume(answer: object) -> None:
             ("power cut", _("A new run began, and the power was cut during `test`."), ["add", "test"]),
             (
                 "no answer",
-                _("The run was resumed after a power cut during `test`, which now waits."),
+                _(
+                    "The run was resumed after a power cut during `test`, which now waits. "
+                    "The file should always name the next node to run."
+                ),
                 ["test"],
             ),
             ("no answer", _("The waiting run was resumed, and there is still no answer."), ["test"]),
