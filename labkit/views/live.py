@@ -53,33 +53,25 @@ class Live:
     def checkbox(self, label: str, value: bool = False) -> Any:
         return self.w.Checkbox(value, description=isolate(label).replace("`", ""), indent=False)
 
-    def text_box(self, name: str = "", placeholder: str = "", *, rows: int = 8, code: bool = False) -> Any:
+    def text_box(self, name: str, placeholder: str = "", *, rows: int = 8) -> Any:
         """A box whose text is kept in the progress file, under `name`."""
-        if not name:
-            return self.w.Textarea(continuous_update=False, rows=8, layout={"width": "98%"})
+        return self._box(name, partial(drafts.latest, name), drafts.save, placeholder=placeholder, rows=rows)
+
+    def file_box(self, path: Path, template: str) -> Any:
+        """A box that edits a file in the home, which is not made until the student types."""
+
+        def read() -> str:
+            return read_text(path, MB) if path.exists() else template
+
+        write = partial(drafts.save_file, path, template)
+        return self._box(path.relative_to(home()).as_posix(), read, write, rows=12)
+
+    def _box(self, name: str, read: Callable[[], str], write: Callable[..., bool], **looks: Any) -> Any:
         from labkit.views.text_box import Draft, TextBox  # imports anywidget
 
-        def read() -> Draft:
-            return Draft(drafts.latest(name))
-
-        box = TextBox(name, read, drafts.save, self.guard, placeholder=placeholder, rows=rows, code=code)
+        box = TextBox(name, lambda: Draft(read()), write, self.guard, **looks)
         self.guard(box.reload)()
         return box
-
-    def file_box(self, path: Path, template: str, *, code: bool = False) -> Any:
-        """A box that edits a file, which is not made until the student types."""
-        from labkit.views.text_box import Draft, TextBox  # imports anywidget
-
-        def read() -> Draft:
-            return Draft(read_text(path, MB) if path.exists() else template)
-
-        name = (path.relative_to(home()) if path.is_relative_to(home()) else path).as_posix()
-        box = TextBox(name, read, partial(drafts.save_file, path, template), self.guard, rows=12, code=code)
-        self.guard(box.reload)()
-        return box
-
-    def line(self, placeholder: str) -> Any:
-        return self.w.Text(continuous_update=False, placeholder=placeholder)
 
     def menu(self, name: str, options: Iterable[str], value: str) -> Any:
         """A choice among code values."""

@@ -27,20 +27,19 @@ function withStorage(action) {
 }
 
 function render({ model, el }) {
-  const { key, words, aids, rows, code, direction } = model.get("setup");
+  const { key, words, aids, rows, direction } = model.get("setup");
   const field = rows > 1 ? element("textarea", { rows }) : element("input", { type: "text" });
-  Object.assign(field, { placeholder: words.placeholder, ariaLabel: words.placeholder, spellcheck: !code });
+  Object.assign(field, { placeholder: words.placeholder, ariaLabel: words.placeholder });
   const ticks = Object.keys(aids).map((value) => element("input", { type: "checkbox", value }));
   const status = element("span", { role: "status" });
   const versions = element("div");
   const others = element("details", {}, element("summary", {}, words.others), versions);
   const labels = ticks.map((tick) => element("label", {}, tick, aids[tick.value]));
   el.classList.add("labkit-box");
-  el.classList.toggle("labkit-code-box", code);
   el.append(field, element("div", {}, ...labels, status), others);
 
   let details, sitting, edit, unsaved, noted, unsent, impatient;
-  const directionOf = (text) => (code ? "ltr" : writingDirection(text, direction));
+  const directionOf = (text) => writingDirection(text, direction);
   const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
   const alike = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 

@@ -48,7 +48,6 @@ class TextBox(AnyWidget):
         aids: Mapping[str, str] | None = None,
         placeholder: str = "",
         rows: int = 8,
-        code: bool = False,
     ) -> None:
         words = {
             "saved": _("Saved."),
@@ -60,8 +59,7 @@ class TextBox(AnyWidget):
         }
         key = f"labkit {sha256(bytes(home())).hexdigest()[:12]} {name}\n"
         super().__init__(
-            setup={"key": key, "words": words, "aids": aids or {}, "rows": rows, "code": code}
-            | {"direction": direction()}
+            setup={"key": key, "words": words, "aids": aids or {}, "rows": rows, "direction": direction()}
         )
         self.name, self.draft, self.saved = name, Draft(""), True
         self._read, self._write, self._guard, self._look = read, write, guard, look or self.reload

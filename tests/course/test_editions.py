@@ -53,6 +53,18 @@ def test_the_editions_differ_in_one_code_cell(source):
         )
 
 
+@each_source
+def test_a_widgets_cell_imports_what_it_uses(source):
+    """So that a student who comes back can run that cell first."""
+    imported = set()
+    for cell in code(saved(source, "en")):
+        nodes = list(ast.walk(ast.parse(cell.source)))
+        own = {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+        if "Run this cell to use the controls." in str(cell.outputs):
+            assert {node.id for node in nodes if isinstance(node, ast.Name)} & imported <= own, cell.source
+        imported |= own
+
+
 def test_there_is_no_notebook_without_a_source():
     for language in LANGUAGES:
         assert sorted((COURSE / "notebooks" / language).glob("*.ipynb")) == [
