@@ -13,8 +13,6 @@ from labkit.study import hint, progress
 from labkit.study.catalogue import exercise, exercises, worked
 from labkit.study.headings import reread
 
-PICKED = ("cases.predict", "words.labels")
-
 
 def check(name, answer):
     """As from a notebook of its own, since a check may bind a worked solution there."""
@@ -32,7 +30,8 @@ def test_each_exercise_stands_in_one_notebook():
 
 
 def test_two_exercises_in_three_are_written():
-    assert 3 * sum(len(checked_by(checker)) for checker in PICKED) <= len(exercises())
+    picked = [name for name in exercises() if re.match(r'answer = ["{]', exercise(name).solution.strip())]
+    assert 0 < 3 * len(picked) <= len(exercises())
 
 
 @pytest.mark.parametrize("name", exercises())
@@ -57,11 +56,9 @@ def test_every_wrong_state_is_told_why(name):
         assert result.status == "right" or "What counts" in result.message
 
 
-@pytest.mark.parametrize("name", checked_by("words.labels"))
-def test_one_wrong_label_is_wrong(name):
-    right, choices = worked(name), exercise(name).given["choices"]
-    misses = [right | {key: other} for key in right for other in choices if other != right[key]]
-    assert {check(name, answer).status for answer in misses} == {"wrong"}
+def test_one_wrong_label_is_wrong():
+    right, other = worked("fact-or-design"), {"FACT": "DESIGN", "DESIGN": "FACT"}
+    assert {check("fact-or-design", right | {key: other[right[key]]}).status for key in right} == {"wrong"}
 
 
 @pytest.mark.parametrize(

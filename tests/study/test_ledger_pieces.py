@@ -36,7 +36,7 @@ RIGHT = [
     ),
     ("new-row", "row | UNDECIDED", "{**UNDECIDED, **row}"),
     ("record-item", 'known["content_hash"] != row["content_hash"]', 'known["content"] != item["content"]'),
-    ("is-traced", 'bool(row["provenance_ref"])', 'row["provenance_ref"]'),
+    ("is-traced", 'bool(row["provenance_ref"])', 'row["provenance_ref"] not in ("", None)'),
     ("may-decide", None, "return actor in PROMOTERS and scope in PROMOTERS[actor]"),
     ("is-lasting", 'in ("ORGANIZATION", "WORKSPACE", "HANDOFF")', 'not in ("AGENT", "TASK", "SESSION")'),
     (
@@ -108,7 +108,13 @@ WRONG = [
         "may not decide",
         None,
     ),
-    ("promote-item", 'may(event["actor"], event["scope"])', 'may(event["actor"], row["scope"])', "", None),
+    (
+        "promote-item",
+        'may(event["actor"], event["scope"])',
+        'may(event["actor"], row["scope"])',
+        "not the row's",
+        None,
+    ),
     ("promote-item", 'not event["decision_ref"]', "False", "written down", None),
     ("promote-item", '!= "NONE"', '== "APPROVED"', "`REJECTED`", None),
     ("promote-item", '== "OPEN"', '== "open"', "`conflict_state` is `OPEN`", None),
@@ -147,6 +153,15 @@ WRONG = [
     ("is-superseded", 'row["scope"]', 'other["scope"]', "`support-lead` may not decide", None),
     ("is-superseded", None, 'return bool(row["supersedes_ref"])', "has earned canon", None),
     ("is-superseded", "in others", "in others[:]", "not subscriptable", None),
+    ("is-superseded", "in others", "in list(others)[:1]", "not the first", None),
+    ("is-traced", 'bool(row["provenance_ref"])', 'row["provenance_ref"]', "`bool(value)`", None),
+    (
+        "approved-not-canon",
+        '== "APPROVED"',
+        '== "APPROVED" and verdicts["state"] != ""',
+        "Filter twice",
+        None,
+    ),
     ("conflict-of", None, 'return row["conflict_state"]', "`resolved_by` names nobody", None),
     ("replay-ledger", "<= day", "< day", "lack the row", None),
     ("replay-ledger", 'event["at"] <= day', "True", "should not be there", None),
@@ -240,6 +255,11 @@ def test_a_failing_history_is_cut_down(language):
 def test_events_that_a_student_writes(name, events, told):
     result = check(name, events)
     assert result.status == "wrong" and told in result.message if told else result.status == "right"
+
+
+def test_the_small_ledgers_refusal_is_told_in_persian():
+    set_language("fa")
+    assert "تعارض باز" in check("who-pays-postage", [PROMOTE | SHIP, RULING]).message
 
 
 def test_the_small_ledger_agrees_with_labkit_on_random_histories():

@@ -1,26 +1,33 @@
 """Exercises on cases: predict a state, write the rules, break a belief, question the table."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from labkit.canon import Case, State, all_cases, classify_table, fixtures
 from labkit.canon.answers import describe, differences, is_right
 from labkit.canon.cases import BASELINE
 from labkit.errors import not_one_of
-from labkit.i18n import _
+from labkit.i18n import _, pick
 from labkit.study.diagnosis import diagnose
 from labkit.study.exercises import Wrong, expect
 from labkit.study.exercises.trials import ask, differs, model_ledger
 from labkit.study.misconceptions import MISCONCEPTIONS, behind
 from labkit.study.reasons import why_not
+from labkit.study.student_code import failure
 
 
-def predict(answer: object, likely: str | None = None, **changes: str) -> None:
-    """`answer` is a state that the lesson allows for the baseline policy with these changes."""
+def predict(
+    answer: object, likely: str | None = None, note: Mapping[str, str] | None = None, **changes: str
+) -> None:
+    """`answer` is a state that the lesson allows for the baseline policy with these changes.
+
+    `note` ties the exercise's story to the case, in each language, for a student who got it wrong.
+    """
     case, state = BASELINE.change(**changes), State.read(getattr(answer, "state", answer))
     if not is_right(case, state):
         belief = behind(case, state, likely)
         naming = [MISCONCEPTIONS[belief].naming()] if belief else []
-        raise Wrong("\n".join([*naming, why_not(case, state)]), belief)
+        raise Wrong("\n".join([*naming, *([pick(note)] if note else []), why_not(case, state)]), belief)
 
 
 def classifier(answer: object) -> None:
@@ -60,7 +67,10 @@ def approved_not_canon(answer: object) -> None:
     ):
         approved = table[table["promotion"] == "APPROVED"]["state"]
         right = dict(Counter(state for state in approved if state != "CANONICAL"))
-        given = ask(answer, about, table)
+        given = ask(answer, about, table, refusal=True)
+        if isinstance(given, ValueError):
+            tip = _("pandas cannot join conditions with `and`. Filter twice, one condition at a time.")
+            raise Wrong(tip if "ambiguous" in str(given) else failure(given, ()))
         given = given.to_dict() if isinstance(given, pd.Series) else given
         expect(not isinstance(given, pd.DataFrame), _("Those are the rows. Now count them by `state`."))
         why = _("Keep the rows whose `promotion` is `APPROVED` and whose `state` is not `CANONICAL`.")

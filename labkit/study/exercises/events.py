@@ -10,6 +10,7 @@ from labkit.canon.evidence import may
 from labkit.canon.story import NEW, OLD, PROMOTERS, SUMMARY, TOOL
 from labkit.errors import BadInput, one_of
 from labkit.i18n import _
+from labkit.model.translations import translation
 from labkit.study.exercises import Wrong, because, expect
 from labkit.study.exercises.trials import (
     AGENT,
@@ -113,7 +114,8 @@ def _why_refused(event: Plain, rows: dict[str, Plain]) -> str:
     if event["kind"] == "record":
         return _("That id already belongs to another text.")
     if not may(PROMOTERS, event["actor"], event["scope"]):
-        return because.right_of(event["actor"], event["scope"])
+        which = _("The scope that counts is the event's, not the row's.")
+        return f"{because.right_of(event['actor'], event['scope'])} {which}"
     if not event["decision_ref"]:
         return _("It does not say where the decision is written down.")
     field = "promotion_state" if row["promotion_state"] != "NONE" else "conflict_state"
@@ -191,7 +193,7 @@ def _after(history: list[Plain], answer: object) -> Ledger:
         except KeyError as error:
             raise BadInput(_("It needs the key `{key}`.", key=error.args[0]), place) from None
         except (ValueError, TypeError) as error:
-            raise BadInput(str(error), place) from None
+            raise BadInput(translation(str(error)) or str(error), place) from None
     return ledger
 
 

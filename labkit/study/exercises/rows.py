@@ -100,7 +100,7 @@ def may_decide(answer: object) -> None:
         about = _("Take `{values}`.", values=_assignments({"actor": actor, "scope": scope}))
         given, right = ask(answer, about, actor, scope), may(PROMOTERS, actor, scope)
         why = _("`PROMOTERS` gives this actor `{scopes}`.", scopes=PROMOTERS.get(actor, []))
-        expect(_same(given, right), f"{about}\n{differs(given, right)}\n{why}")
+        _expect_same(given, right, about, why)
 
 
 def gate(answer: object, key: str) -> None:
@@ -110,10 +110,8 @@ def gate(answer: object, key: str) -> None:
     given = [ask(answer, _described(changes), policy_row() | changes) for changes, _case in trials]
     for found, (changes, case) in zip(given, trials, strict=True):
         if not _same(found, right := question.value(case)):
-            message = f"{_described(changes)}\n{differs(found, right)}\n"
-            if isinstance(right, bool) and isinstance(found, str):
-                raise Wrong(message + _("Return `True` or `False`."))
-            message += question.why(policy_row() | changes, case)
+            why = question.why(policy_row() | changes, case)
+            message = f"{_described(changes)}\n{_unlike(found, right, why)}"
             for name, belief in MISCONCEPTIONS.items():
                 believed = (question.value(belief.reading(case)) for _changes, case in trials)
                 if all(map(_same, given, believed)):
@@ -126,19 +124,19 @@ def superseded(answer: object) -> None:
     for changes, old, new, case in successions():
         about = _("Take the August policy, and among the others the September one with `{changes}`.")
         about = about.format(changes=_assignments({"supersedes_ref": OLD} | changes))
-        right = case.promotion is Promotion.SUPERSEDED
-        for others in ([old, new], [new, old]):
-            given = ask(answer, about, dict(old), _as_others(*others))
-            expect(
-                _same(given, right),
-                f"{about}\n{differs(given, right)}\n{because.succession(old, new, judged(new))}",
-            )
+        right, why = case.promotion is Promotion.SUPERSEDED, because.succession(old, new, judged(new))
+        for others, order in (
+            ([new, old], ""),
+            (
+                [old, new],
+                _("Here it is not the first of the others: look at them all before you say `False`."),
+            ),
+        ):
+            _expect_same(ask(answer, about, dict(old), _as_others(*others)), right, about, f"{why} {order}")
     _changes, old, new, _old_case = successions()[0]
     about = _("Take the September policy, which supersedes the August one.")
     given = ask(answer, about, dict(new), _as_others(old, new))
-    expect(
-        _same(given, False), f"{about}\n{differs(given, False)}\n" + _("No row names it in `supersedes_ref`.")
-    )
+    _expect_same(given, False, about, _("No row names it in `supersedes_ref`."))
 
 
 def case_of(answer: object) -> None:
@@ -175,10 +173,19 @@ def _as_others(*rows: Plain) -> Iterable[Plain]:
 
 
 def _same(given: object, right: object) -> bool:
-    """A yes or no may be any true or false value that `and` and `or` can give, but never a word."""
-    if isinstance(right, bool):
-        return bool(given) is right and not (isinstance(given, str) and given)
-    return isinstance(given, str) and given == right
+    return given is right if isinstance(right, bool) else isinstance(given, str) and given == right
+
+
+def _expect_same(given: object, right: object, about: str, why: str) -> None:
+    expect(_same(given, right), f"{about}\n{_unlike(given, right, why)}")
+
+
+def _unlike(given: object, right: object, why: str) -> str:
+    if isinstance(right, bool) and not isinstance(given, bool):
+        why = _(
+            "Return `True` or `False`, on every path. `bool(value)` turns another value into one of them."
+        )
+    return f"{differs(given, right)}\n{why}"
 
 
 def _first_difference(given: object, case: Case, about: str) -> str | None:

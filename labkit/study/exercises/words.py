@@ -1,6 +1,5 @@
 """Answers that are words from a fixed set."""
 
-from labkit.canon.cases import YesNo
 from labkit.errors import not_one_of
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect
@@ -13,8 +12,6 @@ def labels(answer: object, choices: list[str], right: dict[str, str]) -> None:
         raise Wrong(_("Give a dict with these keys: `{keys}`.", keys=", ".join(right)))
     for key, label in answer.items():
         expect(label is not ..., _("`{key}` has no answer yet.", key=key))
-    if choices == ["yes", "no"]:
-        answer = {key: YesNo.read(label) for key, label in answer.items()}
     for label in answer.values():
         expect(fold(str(label)) in map(fold, choices), not_one_of(label, choices))
     mistaken = [key for key, label in answer.items() if fold(str(label)) != fold(right[key])]

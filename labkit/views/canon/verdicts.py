@@ -12,7 +12,6 @@ from labkit.canon.gates import GATES, Explanation
 from labkit.canon.rules import RULES, State, Verdict, classify
 from labkit.errors import LabkitError
 from labkit.i18n import _
-from labkit.study.headings import heading
 from labkit.views.model import bilingual
 from labkit.views.page import (
     AMBER,
@@ -93,12 +92,9 @@ def _narrow(column: object, value: object) -> Markup:
 
 
 def rules() -> Page:
-    """The rules in order, each with the notebook that teaches it."""
-    rows = [
-        (number, _(rule.when), state_chip(rule.state), heading(rule.section).notebook[:2])
-        for number, rule in enumerate(RULES, 1)
-    ]
-    return Page(grid(("#", _("When"), "State", _("Notebook")), rows))
+    """The rules, in order."""
+    rows = [(number, _(rule.when), state_chip(rule.state)) for number, rule in enumerate(RULES, 1)]
+    return Page(grid(("#", _("When"), "State"), rows))
 
 
 @shows("labkit.canon.cases", "Case")
