@@ -15,12 +15,4 @@ def labels(answer: object, choices: list[str], right: dict[str, str]) -> None:
     for label in answer.values():
         expect(fold(str(label)) in map(fold, choices), not_one_of(label, choices))
     mistaken = [key for key, label in answer.items() if fold(str(label)) != fold(right[key])]
-    if mistaken and len(choices) == 2:  # to name the label would be to give its answer
-        raise Wrong(
-            _(
-                "Wrong labels: {wrong} of {total}. Find a reason for each one.",
-                wrong=len(mistaken),
-                total=len(right),
-            )
-        )
     expect(not mistaken, _("Think again about `{keys}`.", keys=", ".join(mistaken)))
