@@ -127,6 +127,15 @@ def test_tests_that_shed_the_guard_give_no_verdict(shop, installed, way):
     assert graph.run(shop, flow(BREAKS, [installed, "-m", "unittest"])).status == "stopped"
 
 
+@pytest.mark.parametrize("installed", ["link tree"], indirect=True)
+def test_a_namespace_package_in_a_tree_of_links_is_the_worktrees(shop, installed):
+    shop.commit("src/acme/rates.py", "VAT = 9")
+    (shop / "build/acme").mkdir()
+    (shop / "build/acme/rates.py").symlink_to(shop / "src/acme/rates.py")
+    tests = [installed, "-c", "from acme.rates import VAT; assert VAT == 10"]
+    assert graph.run(shop, flow(writes("src/acme/rates.py", "VAT = 10"), tests)).status == "done"
+
+
 def test_the_users_own_sitecustomize_still_runs(repo, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("MINE = True")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
@@ -250,6 +259,20 @@ def test_an_environment_that_the_tests_do_not_use_is_named(shop):
     shop.write(".venv/lib/python3/site-packages/needed.py", "")
     run = graph.run(shop, flow(MENDS, python("print('.' * 3000); import needed")))
     assert run.steps == [] and "`needed` is installed in `.venv`" in run.note
+
+
+@pytest.mark.parametrize(
+    ("file", "tests", "said"),
+    [
+        (".venv/bin/judge", ["judge"], "`judge` is installed in `.venv`"),
+        ("node_modules/.bin/jest", python("exit('sh: 1: jest: not found')"), 'copy = ["node_modules"]'),
+    ],
+)
+def test_a_program_that_only_the_checkout_has_is_named(shop, file, tests, said):
+    shop.write(".venv/pyvenv.cfg", "")
+    shop.write(file, "")
+    run = graph.run(shop, flow(MENDS, tests))
+    assert run.steps == [] and said in run.note
 
 
 def test_tests_that_wait_for_the_makers_module_are_no_obstacle(shop):

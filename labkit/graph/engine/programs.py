@@ -94,7 +94,8 @@ def resolved(command: Sequence[str], repo: Repository, folder: Path, path: str |
         name = str((repo.root if installed and not (folder / name).exists() else folder) / name)
     if not (program := shutil.which(name, path=path)):
         message = _("The program `{program}` was not found.", program=command[0])
-        raise LabkitError(f"{message} {supplies.advice(repo.root, folder, command[0])}".strip())
+        advice = supplies.advice(repo.root, folder, f"{command[0]}: not found")
+        raise LabkitError(f"{message} {advice}".strip())
     if program.lower().endswith((".cmd", ".bat")) and set("".join(args)) & set('"%&|<>^!\n'):
         message = _(
             "`{program}` would be run by a shell, which misreads these arguments. Install its `.exe`."

@@ -10,6 +10,7 @@ from labkit.graph.git.repository import git, paths
 from labkit.i18n import _
 
 _MODULE = re.compile(r"(?:No module named|cannot import name|Cannot find (?:module|package)) '?([@\w./-]+)")
+_PROGRAM = re.compile(r"(?<![\w./-])([\w./-]+)(?:: (?:command )?not found|' is not recognized)")
 _FILE = re.compile(r"""['"`]([^'"`\n]{1,200})['"`]|([\w./\\-]+)""")
 
 
@@ -65,38 +66,54 @@ def not_held(root: Path, *options: str) -> list[str]:
 def advice(root: Path, folder: Path, printed: str) -> str:
     """How to supply what a failed program asked for and the worktree lacks. Empty if it lacks nothing."""
     printed = printed.replace(str(folder), ".")
+    modules = {part for name in _MODULE.findall(printed) for part in re.split(r"[./]", name) if part}
+    programs = {Path(name).name for name in _PROGRAM.findall(printed)}
+    packages = set(re.findall(r"No module named '?(\w+)(?![\w.])", printed))
+    return (
+        _unused_environment(root, packages | programs)
+        or _absent_file(root, folder, printed, modules, programs)
+        or _empty_submodule(folder, printed)
+    )
+
+
+def _unused_environment(root: Path, wanted: set[str]) -> str:
+    places = ("lib/*/site-packages", "Lib/site-packages", "bin", "Scripts")
+    for environment in (file.parent for file in root.glob("*/pyvenv.cfg")):
+        installed = {path.stem for place in places for path in environment.glob(f"{place}/*")}
+        for name in sorted(wanted & installed):
+            message = _("`{module}` is installed in `{name}`. Run the tests with the Python that is there.")
+            return message.format(module=name, name=environment.name)
+    return ""
+
+
+def _absent_file(root: Path, folder: Path, printed: str, modules: set[str], programs: set[str]) -> str:
     words = ((quoted, bare.rstrip(".")) for quoted, bare in _FILE.findall(printed))
     files = {PurePath(quoted or bare) for quoted, bare in words if quoted or set(bare) & set("./\\")}
     files = {file for file in files if not file.is_absolute() and file.parts}
-    modules = {part for module in _MODULE.findall(printed) for part in re.split(r"[./]", module) if part}
-
-    def asked_for(name: str) -> bool:
+    inside = [*modules, *(f"{name}.py" for name in modules), *(f".bin/{name}" for name in programs)]
+    for name in not_held(root):
         place = PurePath(name)
-        below = (file for module in modules for file in (module, f"{module}.py"))
-        return (
+        if not (folder / name).exists() and (
             place.name.partition(".")[0] in modules
             or any(
                 file.is_relative_to(place) or place.parts[-len(file.parts) :] == file.parts for file in files
             )
-            or any((root / name / file).exists() for file in below)
-        )
+            or any((root / name / file).exists() for file in inside)
+        ):
+            message = _(
+                "`{files}` is in your checkout but in no commit, so a worktree lacks it. Commit it. If git "
+                'ignores it, put `copy = ["{files}"]` at the top of the workflow, or a `setup` that makes '
+                "it. If a node is to write it, move yours away."
+            )
+            return message.format(files=name)
+    return ""
 
-    if absent := [name for name in not_held(root) if not (folder / name).exists() and asked_for(name)]:
-        message = _(
-            "`{files}` is in your checkout but in no commit, so a worktree lacks it. Commit it. If git "
-            'ignores it, put `copy = ["{files}"]` at the top of the workflow, or a `setup` that makes it. '
-            "If a node is to write it, move yours away."
-        )
-        return message.format(files=absent[0])
-    for environment in (file.parent for file in root.glob("*/pyvenv.cfg")):
-        sites = [*environment.glob("lib/*/site-packages"), environment / "Lib/site-packages"]
-        for module in re.findall(r"No module named '?(\w+)(?![\w.])", printed):
-            if any((site / name).exists() for site in sites for name in (module, f"{module}.py")):
-                message = _(
-                    "`{module}` is installed in `{name}`. Run the tests with the Python that is there."
-                )
-                return message.format(module=module, name=environment.name)
-    if empty := [name for name in submodules(folder) if not any((folder / name).iterdir())]:
-        message = _("The submodule `{name}` is empty in your checkout. Run `git submodule update --init`.")
-        return message.format(name=empty[0]) if PurePath(empty[0]).name in printed else ""
+
+def _empty_submodule(folder: Path, printed: str) -> str:
+    for name in submodules(folder):
+        if PurePath(name).name in printed and not any((folder / name).iterdir()):
+            message = _(
+                "The submodule `{name}` is empty in your checkout. Run `git submodule update --init`."
+            )
+            return message.format(name=name)
     return ""

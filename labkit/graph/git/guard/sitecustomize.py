@@ -44,6 +44,11 @@ class Redirect:
     def moved(self, path: str) -> str | None:
         return moved(path, self.checkouts, self.worktree)
 
+    def searched(self, folder: str) -> str:
+        """A folder to look for modules in. One that the worktree lacks may hold links to the sources."""
+        there = self.moved(folder)
+        return there if there and os.path.exists(there) else folder
+
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         finders = [finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec")]
         later = [finder for finder in finders if sys.meta_path.index(finder) > sys.meta_path.index(self)]
@@ -52,7 +57,7 @@ class Redirect:
             return self._in_worktree(name, spec, spec.origin)
         folders = list(spec.submodule_search_locations or ()) if spec else []
         if spec and any(map(self.moved, folders)):  # a namespace package
-            spec.submodule_search_locations = [self.moved(folder) or folder for folder in folders]
+            spec.submodule_search_locations = [self.searched(folder) for folder in folders]
         return spec
 
     def _in_worktree(self, name: str, spec: ModuleSpec, origin: str) -> ModuleSpec | None:
@@ -83,10 +88,7 @@ def _install() -> None:
         redirect = Redirect(
             os.environ["LABKIT_CHECKOUT"].split("\n"), worktree, bool(os.getenv("LABKIT_MAKING"))
         )
-        for index, folder in enumerate(sys.path):
-            there = redirect.moved(folder)
-            if there and os.path.exists(there):
-                sys.path[index] = there
+        sys.path[:] = map(redirect.searched, sys.path)
         sys.meta_path.insert(0, redirect)
     ours = sys.modules.pop(__name__)
     try:
