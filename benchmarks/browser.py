@@ -111,10 +111,17 @@ class Tab:
     def run_all(self) -> None:
         self.menu("Edit", "Clear Outputs of All Cells")
         self.menu("Run", "Run All Cells")
+        cells = json.loads((self.server.home / self.notebook).read_bytes())["cells"]
+        # Counted, since a cell far down the page has no prompt until JupyterLab gets round to drawing it.
         self.page.wait_for_function(
-            """() => [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')]
-                .every(prompt => /\\d/.test(prompt.textContent)) || document.querySelector(
-                    '[data-mime-type="application/vnd.jupyter.stderr"], [data-mime-type$=".error"]')"""
+            """wanted => {
+                const prompts = [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')];
+                const run = prompts.filter(prompt => /\\d/.test(prompt.textContent)).length;
+                return run >= wanted && !prompts.some(prompt => prompt.textContent.includes('*'))
+                    || document.querySelector(
+                        '[data-mime-type="application/vnd.jupyter.stderr"], [data-mime-type$=".error"]');
+            }""",
+            arg=sum(cell["cell_type"] == "code" and bool(cell["source"]) for cell in cells),
         )
 
     def run_cell(self, text: str) -> Any:
