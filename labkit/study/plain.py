@@ -63,7 +63,8 @@ def fixture_evidence(path: FilePath = COURSE / "fixtures" / "cases.json") -> tup
 
 def into_labkit(events: Iterable[Plain], path: FilePath | None = None) -> Ledger:
     """A labkit `Ledger` that has taken these events: in memory, or in a new SQLite file."""
-    ledger = Ledger(path, promoters=PROMOTERS, clock=lambda: datetime(9000, 1, 1, tzinfo=UTC))
+    after_all = datetime(2999, 1, 1, tzinfo=UTC)  # Windows has no local time after the year 3000
+    ledger = Ledger(path, promoters=PROMOTERS, clock=lambda: after_all)
     for event in events:
         give(ledger, event)
     return ledger
