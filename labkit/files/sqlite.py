@@ -1,14 +1,21 @@
 """SQLite files that say what they are and which format version they hold."""
 
+import ctypes
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from threading import RLock
 from typing import Any
 
 from labkit.errors import BadInput, other_format
 from labkit.files.reading import FilePath
 from labkit.i18n import _
+
+# File systems that only one machine has mounted at a time.
+_LOCAL = {"apfs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "hfs", "overlay", "tmpfs", "xfs", "zfs"}
+_DRIVE_FIXED = 3
 
 
 class Database:
@@ -40,6 +47,13 @@ class Database:
     def query(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
         with self._lock, self._named_errors():
             return self._db.execute(sql, values).fetchall()
+
+    def commit_quickly(self) -> None:
+        """Use a write-ahead log, but only on this machine's own disk.
+
+        The log's index is shared memory, so two machines that opened one network file would corrupt it.
+        """
+        self.query(f"PRAGMA journal_mode = {'WAL' if _is_local(Path(self.name).resolve()) else 'DELETE'}")
 
     def transaction(self) -> AbstractContextManager[None]:
         """All or nothing, holding the write lock from the start. An inner one joins the outer."""
@@ -73,3 +87,12 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             raise BadInput(_("`{file}` cannot be used: {cause}.", file=self.name, cause=error)) from error
+
+
+def _is_local(path: Path) -> bool:
+    if sys.platform == "win32":
+        return bool(ctypes.windll.kernel32.GetDriveTypeW(path.anchor) == _DRIVE_FIXED)
+    import psutil
+
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((kinds[folder] for folder in path.parents if folder in kinds), None) in _LOCAL

@@ -2,6 +2,8 @@
 
 import io
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from labkit.i18n import direction
@@ -10,10 +12,19 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def axes(title: str, width: float, height: float, margins: tuple[float, float]) -> "Axes":
-    """Axes that read in the language's direction. `margins` is the inches for labels, beside and below."""
+@contextmanager
+def default_style() -> Iterator[None]:
+    """Decorates a function that plots. A student's own matplotlibrc may name a font that has no Persian."""
     # Its notice about building the font cache would be a cell's output on a new machine only.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    from matplotlib import style
+
+    with style.context("default"):
+        yield
+
+
+def axes(title: str, width: float, height: float, margins: tuple[float, float]) -> "Axes":
+    """Axes that read in the language's direction. `margins` is the inches for labels, beside and below."""
     from matplotlib.figure import Figure
 
     rtl, side, below = direction() == "rtl", margins[0] / width, margins[1] / height

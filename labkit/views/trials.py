@@ -9,7 +9,7 @@ from labkit.model.translations import translation
 from labkit.model.trials import TRIALS, Given, Trial, score
 from labkit.views.canon.verdicts import show_rows
 from labkit.views.page import INK, Page
-from labkit.views.picture import Picture, axes, label_rows
+from labkit.views.picture import Picture, axes, default_style, label_rows
 
 _COLOURS = {Given.EVERYTHING: "#d9d9d9", Given.LABELS: "#f0b04a", Given.CANON: "#2f6fb5"}
 
@@ -20,6 +20,7 @@ def show_states(items: Sequence[Mapping[str, str]]) -> Page:
     return show_rows(rows, states={item["id"]: item["state"] for item in items})
 
 
+@default_style()
 def plot_trials() -> Picture:
     """The share of right replies in the recordings, for each question and each kind of context."""
     plot = axes(_("Right replies in the recordings"), 8, 6.2, (3.1, 0.75))

@@ -35,7 +35,7 @@ class Journal:
     def __init__(self, repo: Repository) -> None:
         repo.store.mkdir(exist_ok=True)
         self._db = Database(repo.store / FILE, b"LKGR", VERSION, _SCHEMA)
-        self._db.query("PRAGMA journal_mode = WAL")
+        self._db.commit_quickly()
         self._db.query("CREATE TABLE IF NOT EXISTS answers (request TEXT PRIMARY KEY, data) WITHOUT ROWID")
 
     def save(self, run: Run) -> None:

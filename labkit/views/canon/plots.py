@@ -12,12 +12,13 @@ from labkit.errors import BadInput
 from labkit.i18n import _
 from labkit.views.canon.verdicts import COLOURS
 from labkit.views.page import GREEN, INK, RED
-from labkit.views.picture import Picture, axes, label_rows
+from labkit.views.picture import Picture, axes, default_style, label_rows
 
 if TYPE_CHECKING:
     from labkit.canon.ledger.ledger import Ledger
 
 
+@default_style()
 def plot_gates(cases: Mapping[str, Sequence[str]]) -> Picture:
     """Each case, labkit's or a student's own, against each gate."""
     gates, figures = [gate for gate in GATES if gate.fields], []
@@ -37,6 +38,7 @@ def plot_gates(cases: Mapping[str, Sequence[str]]) -> Picture:
     return Picture(plot, "\n".join(figures))
 
 
+@default_style()
 def plot_timeline(ledger: "Ledger") -> Picture:
     """Each item's state from day to day, by colour."""
     if not (days := sorted({event.at.date() for event in ledger.events()})):

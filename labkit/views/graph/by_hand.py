@@ -7,7 +7,7 @@ from typing import Any
 from labkit.errors import one_of
 from labkit.i18n import N_, _
 from labkit.views.page import AMBER, BLUE, INK, Page, grid
-from labkit.views.picture import Picture, axes, label_rows
+from labkit.views.picture import Picture, axes, default_style, label_rows
 
 Steps = Sequence[tuple[str, Mapping[str, Any]]]
 
@@ -49,6 +49,7 @@ class EdgesTaken:
         return self.data
 
 
+@default_style()
 def plot_seconds(measured: Mapping[str, tuple[float, float]], latency: str) -> Picture:
     """Each case's seconds, in series and in parallel. They vary, so only the image has them.
 

@@ -14,7 +14,7 @@ from labkit.study.progress import Entry
 from labkit.study.standing import Chapter
 from labkit.views.live import Live
 from labkit.views.page import AMBER, BLUE, GREEN, GREY, RED, Page, chip, folded, grid, panel, paragraph
-from labkit.views.picture import Picture, axes, label_rows
+from labkit.views.picture import Picture, axes, default_style, label_rows
 
 
 class Progress(Live):
@@ -68,6 +68,7 @@ class HandInForm(Live):
         self.result.value = panel(AMBER if warnings else GREEN, _("Exported"), *sentences).html
 
 
+@default_style()
 def plot_criteria(met: dict[str, bool | None]) -> Picture:
     names = assessment.criteria()
     looks = {True: (3, GREEN, _("met")), False: (2, RED, _("not met")), None: (1, GREY, _("not marked"))}
