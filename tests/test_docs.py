@@ -76,7 +76,7 @@ def test_the_example_files(kind, labkit, tmp_path):
 
 def test_following_the_guide_to_change_the_course_ends_green(tmp_path):
     """In a copy of the course that is cut down, for speed, to the first notebook and the assessment."""
-    for folder in ("labkit", "fixtures", "assessment", "lab", "notebooks"):
+    for folder in ("labkit", "fixtures", "assessment", "lab", "notebooks", "tools"):
         shutil.copytree(COURSE / folder, tmp_path / folder)
     for source in (tmp_path / "notebooks/source").iterdir():
         if not re.search(r"\{\{contents|Question\(", source.read_text(encoding="utf-8")):
@@ -104,7 +104,7 @@ def test_following_the_guide_to_change_the_course_ends_green(tmp_path):
 
 
 def test_the_ci_workflow_runs_the_readmes_test_command():
-    last = yaml.safe_load(*examples("docs/instructors.md", "yaml"))["jobs"]["test"]["steps"][-1]["run"]
+    last = yaml.safe_load(*examples("docs/install.md", "yaml"))["jobs"]["test"]["steps"][-1]["run"]
     assert last in text("README.md") and last in text(".ci/run")
 
 

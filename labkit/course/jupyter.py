@@ -65,8 +65,6 @@ def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",  # its search for language servers is slow
         *([] if port is None else [f"--port={port}"]),
     ]
-    # Half of the server's start-up is this optional grammar, for a JSON format that Jupyter does not use.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     from labkit.course.server import CourseLab  # imports JupyterLab
 
     CourseLab.launch_instance(options)  # type: ignore[no-untyped-call]

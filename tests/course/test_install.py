@@ -1,16 +1,23 @@
 """The wheel and start.py, with no network."""
 
 import os
+import re
 import shutil
+import socket
 import subprocess
 import sys
 import tomllib
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import distributions
+from threading import Thread
 
 import pytest
 from packaging.requirements import Requirement
 
 from labkit.paths import COURSE
+from tools import install, stick
 
 FOLDERS = ("labkit", "notebooks", "fixtures", "assessment", "lab")
 
@@ -53,23 +60,104 @@ def test_the_wheel_holds_the_whole_course_and_works_outside_the_checkout(wheel, 
         assert run("-m", "labkit", *command, cwd=site).returncode == 0
 
 
-def test_start_py_takes_up_a_failed_install_and_then_needs_no_network(wheel, tmp_path):
-    (clone := tmp_path / "دورهٔ من").mkdir()
+def clone_at(folder, requirements=""):
+    shutil.copytree(COURSE / "tools", folder / "tools")
     for file in ("start.py", "pyproject.toml"):
-        shutil.copy(COURSE / file, clone)
-    (clone / "requirements.txt").write_text(f"./{wheel[0].name}\n")
+        shutil.copy(COURSE / file, folder)
+    (folder / "requirements.txt").write_text(requirements)
+    return folder
+
+
+def test_start_py_takes_up_a_failed_install_from_a_stick_and_then_needs_no_wheels(wheel, tmp_path):
+    clone = clone_at(tmp_path / "دورهٔ من", "labkit\n")
+    (wheels := clone / "wheels").mkdir()
     failed = run("start.py", "review", cwd=clone)
-    assert failed.returncode == 1 and "Run the same command again" in failed.stderr
+    assert (
+        failed.returncode == 1 and "for labkit" in failed.stderr and "from the stick again" in failed.stderr
+    )
     (clone / ".venv/mine.txt").write_text("not labkit's")
-    shutil.copy(wheel[0], clone)
+    shutil.copy(wheel[0], wheels)
     assert "Q1 boundary" in run("start.py", "--lang", "en", "review", cwd=clone).stdout
-    (clone / wheel[0].name).unlink()
+    shutil.rmtree(wheels)
     later = run(clone / "start.py", "classify", "missing.csv", cwd=tmp_path)
     assert (later.returncode, later.stdout) == (2, "") and (clone / ".venv/mine.txt").exists()
     (clone / "requirements-dev.txt").write_text("")
     # ruff and the rest are not in this environment, so every check fails, and that must show.
     tested = run("start.py", "test", cwd=clone)
     assert tested.returncode == 1 and "requirements-dev.txt" in tested.stdout and "FAILED" in tested.stdout
+
+
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    """The address of a package index that has version 1 of `small`, and no more. pip knows no other."""
+    (files := tmp_path / "index/small").mkdir(parents=True)
+    with zipfile.ZipFile(files / "small-1-py3-none-any.whl", "w") as small:
+        small.writestr("small-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: small\nVersion: 1\n")
+        small.writestr("small-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    for name in [name for name in os.environ if re.search(r"(?i)^pip_|_proxy$", name)]:
+        monkeypatch.delenv(name)
+    handler = partial(SimpleHTTPRequestHandler, directory=files.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        for name, value in {"CONFIG_FILE": os.devnull, "RETRIES": "1", "NO_CACHE_DIR": "1"}.items():
+            monkeypatch.setenv(f"PIP_{name}", value)
+        monkeypatch.setenv("PIP_INDEX_URL", address)
+        monkeypatch.setattr(install, "PYTHON", sys.executable)
+        yield address
+        server.shutdown()
+
+
+def test_a_stick_gets_the_wheels_of_its_own_platform(index, tmp_path, capsys):
+    pins = ["small==1 ; sys_platform == 'win32'", "absent==1 ; os_name != 'nt' or python_version > '3.11'"]
+    stick.add_wheels(tmp_path / "wheels", pins, stick.PLATFORMS["windows"], "3.11")
+    assert [path.name for path in tmp_path.glob("wheels/*")] == ["small-1-py3-none-any.whl"]
+    assert "  small (" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("pin", "variable", "scheme", "cause"),
+    [
+        ("small==1", "ALL_PROXY", "socks5", "A SOCKS proxy is set"),
+        ("small==1", "ALL_PROXY", "socks", "A SOCKS proxy is set"),
+        ("small==1", "HTTP_PROXY", "http", "The proxy did not let pip through"),
+        ("small==1", "PIP_INDEX_URL", "http", "The connection failed"),
+        ("absent==1", "UNUSED", "", "The package index refused, or lacks"),
+        ("small==2", "UNUSED", "", "no release for this Python"),
+    ],
+)
+def test_a_failed_download_names_its_cause(index, tmp_path, monkeypatch, pin, variable, scheme, cause):
+    with socket.socket() as deaf, pytest.raises(install.PipFailed) as failure:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{deaf.getsockname()[1]}")
+        install.download([pin], tmp_path / "wheels")
+    assert cause in failure.value.explain()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it stands on Linux's limit of 4,095 bytes")
+def test_a_path_that_is_too_long_is_refused_before_any_download(tmp_path):
+    while len(str(tmp_path)) < 3950:
+        tmp_path /= "d" * 50
+    done = run("start.py", cwd=clone_at(tmp_path))
+    assert (done.returncode, done.stdout) == (1, "") and "Move the folder to a shorter one" in done.stderr
+
+
+def test_the_longest_path_is_that_of_the_pinned_packages():
+    pinned = {Requirement(pin).name for pin in install.pins(install.STUDENT)}
+    files = [str(file) for found in distributions() if found.name.lower() in pinned for file in found.files]
+    on_windows = [re.sub(r"^Lib/site-packages/(\.\./)+", "", f"Lib/site-packages/{file}") for file in files]
+    assert max(len(path) for path in on_windows if not path.endswith(".pyc")) == install.LONGEST_PATH
+
+
+def test_a_stick_holds_the_course_and_none_of_the_instructors_own_files(tmp_path, monkeypatch):
+    clone = clone_at(tmp_path / "clone")
+    for file in ("hand-ins/sara.json", "class-report.csv", *(f"{name}/file.py" for name in stick._FOLDERS)):
+        (clone / file).parent.mkdir(exist_ok=True)
+        (clone / file).touch()
+    monkeypatch.setattr(stick, "ROOT", clone)
+    stick.make_stick(tmp_path / "stick", "windows", pythons=[])
+    own, copied = ({path.name for path in folder.iterdir()} for folder in (clone, tmp_path / "stick"))
+    assert (own - copied, copied - own) == ({"hand-ins", "class-report.csv"}, {"wheels"})
 
 
 def test_requirements_pin_what_pyproject_asks_for_and_students_get_no_tools():
@@ -90,8 +178,7 @@ def test_requirements_pin_what_pyproject_asks_for_and_students_get_no_tools():
 
 @pytest.mark.skipif(os.name == "nt", reason="only macOS hides the file")
 def test_labkit_is_found_without_the_pth_file(tmp_path):
-    shutil.copy(COURSE / "start.py", tmp_path)
-    (tmp_path / "labkit").mkdir()
+    (clone_at(tmp_path) / "labkit").mkdir()
     (tmp_path / "labkit/__init__.py").write_text("print('found')")
     run("-m", "venv", "--without-pip", ".venv", cwd=tmp_path)
     assert run("-c", "import start; start.link_labkit()", cwd=tmp_path).stderr == ""
