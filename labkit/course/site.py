@@ -9,6 +9,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from labkit.course import tables
 from labkit.course.copies import notebooks
 from labkit.course.diagrams import FENCE, MIME, drawing_of
 from labkit.files.writing import write_whole
@@ -22,12 +23,11 @@ body {{ font: 17px/1.7 system-ui, Tahoma, sans-serif; max-width: 56em; margin: a
 pre {{ direction: ltr; text-align: left; overflow: auto; padding: .6em; background: #8882; font-size: 13px; }}
 code {{ overflow-wrap: break-word; font-size: 85%; }}
 figure {{ margin: .6em 0; overflow: auto; }} img {{ background: white; }}
-/* A phone scrolls a wide picture or table sideways, which is better than labels too small to read. */
+/* A phone scrolls a wide picture sideways, which is better than labels too small to read. */
 img {{ max-width: max(100%, 760px); }}
-table {{ width: max-content; max-width: max(100%, 600px); border-collapse: collapse; }}
-td, th {{ border: 1px solid #8884; padding: .2em .5em; }}
-</style></head><body>{body}</body></html>
+aside {{ font-size: 14px; opacity: .75; margin: .6em 0; }}{tables}</style></head><body>{body}</body></html>
 """)
+_ASIDE = Markup("<aside>{}</aside>")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 
@@ -39,7 +39,10 @@ def publish(folder: Path) -> Path:
             cells = json.loads(path.read_bytes())["cells"]
             title = next(line for line in cells[0]["source"] if line.startswith("# "))[2:]
             with speaking(language):
-                body = Markup().join(map(_cell, cells))
+                notice = _(
+                    "This copy is for reading: its cells have been run. To run them yourself, use JupyterLab."
+                )
+                body = _ASIDE.format(notice) + Markup(tables.fitted("".join(map(_cell, cells))))
             _write(folder / language / f"{path.stem}.html", language, title, body)
         links.append(
             Markup('<h1><a href="{}/{}.html">{}</a></h1>').format(language, notebooks(language)[0].stem, name)
@@ -50,7 +53,10 @@ def publish(folder: Path) -> Path:
 
 def _write(path: Path, language: str, title: str, body: Markup) -> None:
     direction = "rtl" if language in RIGHT_TO_LEFT else "ltr"
-    write_whole(path, _PAGE.format(language=language, direction=direction, title=title, body=body).encode())
+    page = _PAGE.format(
+        language=language, direction=direction, title=title, tables=Markup(tables.STYLE), body=body
+    )
+    write_whole(path, page.encode())
 
 
 def _cell(cell: dict[str, Any]) -> Markup:
@@ -58,12 +64,7 @@ def _cell(cell: dict[str, Any]) -> Markup:
     if cell["cell_type"] == "markdown":
         source = re.sub(r"\[([^]]*)\]\([^)]*\.py\)", r"\1", source)  # the lab's files are not among the pages
         source = FENCE.sub(lambda fence: _diagram(fence[1]) or fence[0], source)
-        html = (
-            _MARKDOWN.render(source)
-            .replace("<table", "<figure><table")
-            .replace("</table>", "</table></figure>")
-        )
-        return _linked(html)
+        return _linked(_MARKDOWN.render(source))
     return Markup("<pre>{}</pre>").format(source) + Markup().join(map(_output, cell["outputs"]))
 
 
@@ -76,6 +77,8 @@ def _output(output: dict[str, Any]) -> Markup:
     if "image/png" in data:
         figure = Markup('<figure><img src="data:image/png;base64,{}" alt="{}"></figure>')
         return figure.format(data["image/png"], data["text/plain"])
+    if data["text/plain"].startswith("○ " + _("Not attempted")):
+        return _ASIDE.format(_("This is an exercise. JupyterLab checks your answer to it."))
     if "text/html" in data:
         no_kernel = _("This part works only in JupyterLab.")
         return _linked(data["text/html"].replace(_("Run this cell to use the controls."), no_kernel))

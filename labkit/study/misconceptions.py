@@ -110,7 +110,7 @@ PASS_THE_FIXTURES = {
         {"conflict": "NONE"},
     ),
     "supersession_needs_resolved": Misconception(
-        N_("Supersession needs RESOLVED"),
+        N_("A rule is replaced only after a conflict"),
         10,
         lambda case: case.promotion == "SUPERSEDED" and case.conflict != "RESOLVED",
         {"promotion": "APPROVED"},

@@ -53,6 +53,10 @@ def why_not(case: Case, state: State, fact: Callable[[str], str] | None = None) 
         against = _("{meaning} But here: {facts}", meaning=_(meaning), facts=facts(fields))
     decisive = _decisive(rule, case)
     instead = f"{_('What counts: {rule}', rule=_(rule.when))} {facts(decisive)}".strip()
+    if "authority" in decisive and case.promotion == "APPROVED":
+        instead += " " + _(
+            "The approval does not make up for that: authority and promotion are separate gates."
+        )
     if rule.state is State.CANONICAL:
         section = claimed[0].section
     else:

@@ -8,6 +8,7 @@ import pytest
 from labkit.course import copies, updates
 from labkit.course.diagrams import diagrams
 from labkit.course.jupyter import last_language
+from labkit.course.tables import fitted
 
 
 @pytest.fixture
@@ -47,11 +48,20 @@ def test_the_static_pages_need_nothing_else(labkit, tmp_path):
         html = page.read_text(encoding="utf-8")
         assert "<script" not in html and not re.search(r'src="(?!data:)', html)
         assert "Run this cell to" not in html and "language-mermaid" not in html
+        assert "○ " not in html, "no exercise asks a reader to run its cell"
         for link in re.findall(r'href="(?!https://)([^"]+)"', html):
             assert (page.parent / link).exists(), (page, link)
     drawn = sum(page.read_text(encoding="utf-8").count('src="data:image/svg+xml') for page in pages)
     assert drawn >= len(list(diagrams())) > 0, "run python start.py build"
     assert "EXTERNAL_UNTRUSTED" in (tmp_path / "site/fa/00-start-here.html").read_text(encoding="utf-8")
+
+
+def test_only_a_table_too_wide_for_a_phone_names_its_columns_in_each_cell():
+    table = '<table><thead><tr><th>id</th><th>a "b"</th></tr></thead><tr><td>1</td><td>{}</td></tr></table>'
+    wrapping, unbroken = table.format("word " * 40), table.format("X" * 40)
+    assert fitted(wrapping) == f"<figure>{wrapping}</figure>"
+    assert f'<td data-column="a &quot;b&quot;"><span>{"X" * 40}</span></td>' in fitted(unbroken)
+    assert "data-column" not in fitted(re.sub("<thead>.*</thead>", "", unbroken))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")

@@ -12,6 +12,7 @@ from labkit.study.catalogue import exercises
 from labkit.study.headings import heading
 from labkit.study.misconceptions import MISCONCEPTIONS, behind
 from labkit.study.progress import Entry
+from labkit.study.reasons import why_not
 from labkit.views import Drills
 
 
@@ -116,3 +117,9 @@ def test_the_streak_is_counted_kept_and_broken():
     assert "ready to go on" in widget.count.value
     widget.choices[next(state for state in State if not is_right(widget.drill.case, state))].click()
     assert "0 of 10" in widget.count.value
+
+
+def test_an_approval_is_said_not_to_give_authority():
+    approved = BASELINE.change(authority="NO_AUTHORITY")
+    assert "separate gates" in why_not(approved, State.CANONICAL)
+    assert "separate gates" not in why_not(approved.change(promotion="NONE"), State.CANONICAL)

@@ -45,6 +45,12 @@ def briefing(choose, write="{text}", role="user"):
     return input_filter
 
 
+def adding_to(part):
+    return lambda data, ledger, declared: sending(
+        data, said(data), **{part: [{"role": "user", "content": "14"}]}
+    )
+
+
 def declared_canon(ledger, declared):
     return set(declared) & set(ledger.canon())
 
@@ -112,7 +118,7 @@ def test_another_right_answer(name, answer):
 @pytest.mark.parametrize(
     ("name", "answer", "told"),
     [
-        ("days-guardrail", lambda context, agent, output: "60" in output, "must return a `GuardrailFunc"),
+        ("days-guardrail", lambda context, agent, output: "60" in output, "must return `GuardrailFunc"),
         ("days-guardrail", tripping(lambda text: "60" in text), "passed the answer `You have 31"),
         ("days-guardrail", tripping(lambda text: "14" not in text), "stopped the answer `You have 30"),
         (
@@ -126,7 +132,7 @@ def test_another_right_answer(name, answer):
         ("what-gets-through", dict.fromkeys("abcd", "no"), "2 of 4. The filter reads no words"),
         ("what-gets-through", {"a": "no", "b": ..., "c": "yes", "d": "no"}, "still there"),
         ("customer-only", remove_all_tools, "seem to get 45 days.` The customer did not say"),
-        ("customer-only", said, "It returned a `list`"),
+        ("customer-only", said, "must return `data.clone(...)`. It returned a `list`"),
         ("customer-only", lambda data: data.clone(input_history=said(data)), "`data.pre_handoff_items`"),
         (
             "customer-only",
@@ -140,7 +146,13 @@ def test_another_right_answer(name, answer):
             lambda data: sending(data, [m["content"] for m in said(data)]),
             "each message a dict",
         ),
-        ("customer-only", lambda data: [m["role"] for m in data.input_history], "KeyError"),
+        ("customer-only", lambda data: [m["role"] for m in data.input_history], '`message.get("role")`'),
+        ("customer-only", lambda data: said(data)[0]["text"], "KeyError: 'text'"),
+        ("customer-only", lambda data: sending(data, said(data), new_items=None), "`new_items` must be"),
+        ("with-canon", adding_to("input_items"), "`input_items` must be a tuple of the SDK's own items"),
+        ("with-canon", adding_to("new_items"), "A message of yours goes in `input_history`"),
+        ("with-canon", adding_to("pre_handoff_items"), "`pre_handoff_items` must be"),
+        ("with-canon", briefing(declared_canon, role=None), "each message a dict such as"),
         ("with-canon", briefing(lambda ledger, declared: declared), "`DEPRECATED`, and billing got"),
         (
             "with-canon",
@@ -159,9 +171,19 @@ def test_another_right_answer(name, answer):
         ("what-applies", lambda talk, conflicts: list(talk), "`tool` message is information"),
         ("what-applies", lambda talk, conflicts: list(talk.values()), "list of the messages' names"),
         ("what-applies", applying_if(lambda applies, other: False), "has a higher level"),
-        ("what-applies", applying_if(lambda applies, other: True), "should apply"),
+        (
+            "what-applies",
+            applying_if(lambda applies, other: True),
+            "since it does not apply itself: `two` has",
+        ),
         ("what-applies", strongest_first, "same level and came later"),
-        ("lend-a-little", [Delegation("guide_refund", "guide_tone")], "No delegation that is in force"),
+        (
+            "lend-a-little",
+            [Delegation("guide_tone", "dev")],
+            "and it should. `guide_tone` has no authority to lend",
+        ),
+        ("lend-a-little", [Delegation("dev", "guide_tone", ["refunds"])], "No delegation that is in force"),
+        ("lend-a-little", [Delegation("dev", to) for to in ("guide_tone", "guide_refund")], "it should not"),
     ],
 )
 def test_a_wrong_answer_is_told_why(name, answer, told):

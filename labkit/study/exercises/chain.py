@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, compress, product
 
-from labkit.chain import ROLES, Delegation, Message, rule
+from labkit.chain import ROLES, Delegation, Message, Ruling, rule
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect, function
 
@@ -54,9 +54,10 @@ def applying(answer: object) -> None:
         if not isinstance(given, list | tuple | set) or not all(name in list(talk) for name in given):
             told = _("Return a list of the messages' names. You gave `{given!r}`.", given=given)
             raise Wrong(f"{_describe(talk, conflicts)}\n{told}")
-        for name, ruling in rule(talk, conflicts).items():
+        rulings = rule(talk, conflicts)
+        for name, ruling in rulings.items():
             if (name in given) != ruling.applies:
-                raise Wrong(f"{_describe(talk, conflicts)}\n{_should(name, ruling.applies)} {ruling.why}")
+                raise Wrong(f"{_describe(talk, conflicts)}\n{_should(name, rulings, conflicts)}")
 
 
 def lend(answer: object, messages: dict[str, dict[str, str]], applying: list[str]) -> None:
@@ -68,7 +69,21 @@ def lend(answer: object, messages: dict[str, dict[str, str]], applying: list[str
         name: Message(given["role"], "", topic=given.get("topic", "")) for name, given in messages.items()
     }
     for name, ruling in rule(conversation, delegations=delegations).items():
-        expect(ruling.applies == (name in applying), f"{_should(name, name in applying)} {ruling.why}")
+        if ruling.applies == (name in applying):
+            continue
+        if ruling.applies:
+            raise Wrong(
+                _("With your delegations `{name}` applies, and it should not.", name=name) + " " + ruling.why
+            )
+        why = _("No delegation that is in force covers it.")
+        for lent in delegations:
+            if not ROLES[conversation[lent.by].role].rank:
+                why = _(
+                    "`{by}` has no authority to lend. In `Delegation(by, to)` the first message gives, "
+                    "and the second receives.",
+                    by=lent.by,
+                )
+        raise Wrong(_("With your delegations `{name}` does not apply, and it should.", name=name) + " " + why)
 
 
 def _conversations() -> Iterator[tuple[Talk, Conflicts]]:
@@ -86,5 +101,14 @@ def _describe(talk: Talk, conflicts: Conflicts) -> str:
     return _("Messages, oldest first: `{said}`. Conflicts: `{conflicts}`.", said=said, conflicts=conflicts)
 
 
-def _should(name: str, apply: bool) -> str:
-    return (_("`{name}` should apply.") if apply else _("`{name}` should not apply.")).format(name=name)
+def _should(name: str, rulings: dict[str, Ruling], conflicts: Conflicts) -> str:
+    """Whether a message should apply, and why: above all, why a higher rival does not stop it."""
+    own = rulings[name]
+    if not own.applies:
+        return _("`{name}` should not apply.", name=name) + " " + own.why
+    why = own.why
+    for other, rival in rulings.items():
+        if rival.level.rank > own.level.rank and {name, other} in map(set, conflicts):
+            told = _("`{other}` is higher, but stops nothing, since it does not apply itself: {why}")
+            why = told.format(other=other, why=rival.why)
+    return _("`{name}` should apply.", name=name) + " " + why

@@ -16,6 +16,7 @@ from agents import (
     function_tool,
     handoff,
 )
+from agents.items import RunItemBase
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from labkit.canon.answers import crash
@@ -58,7 +59,8 @@ _STRAYS = {
 
 def days_guardrail(answer: object) -> None:
     """`answer` is an output guardrail that trips on any period of more than 30 days."""
-    guardrail = _returning(GuardrailFunctionOutput, getattr(answer, "guardrail_function", answer))
+    theirs = getattr(answer, "guardrail_function", answer)
+    guardrail = _returning(GuardrailFunctionOutput, "GuardrailFunctionOutput(...)", theirs)
     for said, should_trip, why in _ANSWERS:
         model = ScriptedModel([[assistant_message(said)]])
         try:
@@ -77,7 +79,7 @@ def days_guardrail(answer: object) -> None:
 
 def customer_only(answer: object) -> None:
     """`answer` is a handoff filter that sends the customer's messages and nothing else."""
-    _expect_customer_and(_handed_over(_returning(HandoffInputData, answer)), [])
+    _expect_customer_and(_handed_over(answer), [])
 
 
 def with_canon(answer: object) -> None:
@@ -90,7 +92,7 @@ def with_canon(answer: object) -> None:
         ("2026-09-30", []),
     ]:
         ledger = shop(day)
-        rows = _handed_over(_returning(HandoffInputData, answer, ledger, list(declared)))
+        rows = _handed_over(answer, ledger, list(declared))
         wanted = [ledger.evidence(item).content for item in declared if item in ledger.canon()]
         for item, found in ledger.replay().items():
             text = ledger.evidence(item).content
@@ -120,33 +122,68 @@ def _expect_customer_and(rows: list[dict[str, str]], also: list[str]) -> None:
     expect(rest == [("user", text) for text in _ASKED], message.format(texts=[text for _role, text in rest]))
 
 
-def _handed_over(input_filter: Callable[..., Any]) -> list[dict[str, str]]:
+def _handed_over(answer: object, *more: object) -> list[dict[str, str]]:
     """What billing receives through a filter, after support has searched and repeated what it found."""
     billing = ScriptedModel([[assistant_message("Noted.")]])
     script = [
         [function_call("search", {}, call_id="1")],
         [assistant_message(_REPEATED), function_call("transfer_to_billing", {}, call_id="2")],
     ]
-    transfer = handoff(Agent(name="billing", model=billing), input_filter=input_filter)
+    transfer = handoff(Agent(name="billing", model=billing), input_filter=_filter(answer, *more))
     search = function_tool(lambda: _FOUND, name_override="search")
     _run(Agent(name="support", model=ScriptedModel(script), tools=[search], handoffs=[transfer]))
     assert billing.last_call
     return transcript(billing.last_call.input)
 
 
-def _returning(kind: type, answer: object, *more: object) -> Callable[..., Any]:
-    """The student's function, plain or async, for the SDK to call. It must give what the SDK can use."""
+def _filter(answer: object, *more: object) -> Callable[..., Any]:
+    """The student's filter, for the SDK to call. The SDK must be able to send each part of it."""
+    theirs = _returning(HandoffInputData, "data.clone(...)", answer)
+
+    async def checked(data: HandoffInputData) -> object:
+        try:
+            sent = await theirs(data, *more)
+        except KeyError as error:
+            if error.args != ("role",):
+                raise
+            advice = _('A tool call has no `"role"`. Use `message.get("role")`, which gives `None` for it.')
+            raise Wrong(f"{crash(error)}\n{advice}") from None
+        message = _(
+            "`input_history` must be a tuple of messages, and each message a dict such as "
+            '`{"role": "user", "content": text}`, where `text` is a string.'
+        )
+        expect(_holds(sent.input_history, _is_message), message)
+        parts = {"pre_handoff_items": sent.pre_handoff_items, "new_items": sent.new_items}
+        for part, items in (parts | {"input_items": sent.input_items or ()}).items():
+            message = _(
+                "`{part}` must be a tuple of the SDK's own items. A message of yours goes in `input_history`."
+            )
+            expect(_holds(items, lambda item: isinstance(item, RunItemBase)), message.format(part=part))
+        return sent
+
+    return checked
+
+
+def _holds(items: object, fits: Callable[[object], bool]) -> bool:
+    return isinstance(items, list | tuple) and all(map(fits, items))
+
+
+def _is_message(item: object) -> bool:
+    """Whether it is an item of the history, or a new message with a role and a text."""
+    return item in _HISTORY or (
+        isinstance(item, dict) and all(isinstance(item.get(key), str) for key in ("role", "content"))
+    )
+
+
+def _returning(kind: type, written: str, answer: object) -> Callable[..., Any]:
+    """The student's function, plain or async, which must give a `kind`. The page writes one as `written`."""
     theirs = function(answer)
 
     async def checked(*arguments: object) -> object:
-        value = theirs(*arguments, *more)
+        value = theirs(*arguments)
         value = await value if isawaitable(value) else value
-        message = _("Your function must return a `{kind}`. It returned a `{given}`.")
-        expect(isinstance(value, kind), message.format(kind=kind.__name__, given=type(value).__name__))
-        if isinstance(value, HandoffInputData):
-            history = value.input_history
-            usable = isinstance(history, list | tuple) and all(isinstance(item, dict) for item in history)
-            expect(usable, _("`input_history` must be a tuple of messages, and each message a dict."))
+        message = _("Your function must return `{written}`. It returned a `{given}`.")
+        expect(isinstance(value, kind), message.format(written=written, given=type(value).__name__))
         return value
 
     return checked
