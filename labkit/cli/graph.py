@@ -2,8 +2,10 @@
 
 import signal
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pkgutil import resolve_name
+from typing import cast
 
 from labkit import graph
 from labkit.cli import project08
@@ -40,7 +42,7 @@ def init(args: Namespace) -> Exit:
 def check(args: Namespace) -> Exit:
     if args.experiment or args.hint:
         with _stopping_on_signals():
-            return project08.check(args, lambda: _workflow(args))
+            return _assignment("check")(args, lambda: _workflow(args))
     workflow = _workflow(args)
     if findings := graph.check(workflow):
         print(*findings, sep="\n")
@@ -92,13 +94,16 @@ def status(args: Namespace) -> Exit:
         for rows in filter(None, (last.rows(), [decision.row() for decision in last.decisions])):
             print(table(rows), end="\n\n")
         report(last)
-    if is_project(repo):
-        project08.status(repo)
-    return Exit.DONE
+    return _assignment("status")(repo) if is_project(repo) else Exit.DONE
 
 
 def submit(args: Namespace) -> Exit:
-    return project08.submit(Repository(args.repo), args.name)
+    return _assignment("submit")(Repository(args.repo), args.name)
+
+
+def _assignment(name: str) -> Callable[..., Exit]:
+    """A function of cli/assignment.py. It is loaded when called, so that no run waits for it."""
+    return cast(Callable[..., Exit], resolve_name(f"labkit.cli.assignment:{name}"))
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from labkit.i18n import _, pick
 from labkit.project08 import generated, reports, writing
 from labkit.project08.demands import worked_example
 from labkit.project08.experiments import caught
-from labkit.project08.standing import Project
+from labkit.project08.standing import Project, unpaired
 from labkit.project08.starter import BRANCHES, EXPLICIT, HUMAN, PARALLEL, Task, is_unwritten, workflow_text
 
 
@@ -116,22 +116,6 @@ def _parallel(project: Project) -> Iterator[str]:
         yield _("The serial run to compare it with comes from experiment 1.")
     elif project.counted(PARALLEL) and not project.pair:
         yield unpaired(project)
-
-
-def unpaired(project: Project) -> str:
-    """Why the last serial and parallel runs cannot be compared, and how to get two that can."""
-    serial, parallel = project.done(EXPLICIT)[-1], project.done(PARALLEL)[-1]
-    again = f"labkit graph run --again --latency {parallel.latency:g}"
-    if project.task == Task.ASSIGNMENT and serial.latency != parallel.latency:
-        message = _("The two runs had different latencies. On `{branch}`, run `{again}`.")
-        return message.format(branch=EXPLICIT, again=again)
-    return _(
-        "The two runs did not start alike. On `{branch}`, put back the parallel run's first code with "
-        "`{restore}`, commit it, and run `{again}`.",
-        branch=EXPLICIT,
-        restore=f'git restore --source {parallel.base[:10]} -SW -- . ":!workflow.toml"',
-        again=again,
-    )
 
 
 def _human_in_the_loop(project: Project) -> Iterator[str]:

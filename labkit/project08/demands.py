@@ -23,7 +23,7 @@ _PARTS = {"implement": ("days", "fine", "notice"), "verify": ("tests", "review")
 def of_workflow(branch: str, workflow: Workflow, task: Task) -> Iterator[str]:
     """What a sound workflow lacks, as far as reading it can tell."""
     nodes = list(workflow.nodes.values())
-    if any(is_example(word) for node in nodes for word in node.command):
+    if calls_example(workflow):
         yield worked_example()
         return
     if silent := [node.name for node in nodes if not node.responsibility.strip()]:
@@ -51,7 +51,8 @@ def of_run(branch: str, run: Run, task: Task) -> Iterator[str]:
     """What a run shows to be missing."""
     merges = [n for n, step in enumerate(run.steps) if run.workflow.nodes[step.node].role == Role.MERGE]
     if run.status != Status.DONE or not merges:
-        yield f"{_('The run does not reach the merge.')} {run.note}".strip()
+        cause = run.note.removesuffix(_("Run again to retry from here."))  # it is the graph that must change
+        yield f"{_('The run does not reach the merge.')} {cause}".strip()
         return
     merged = run.steps[merges[-1] - 1].commit
     if merged == run.base:
@@ -67,6 +68,11 @@ def of_run(branch: str, run: Run, task: Task) -> Iterator[str]:
             yield _("A human was asked about work that verify had not passed. Ask just before the merge.")
         if task == Task.ASSIGNMENT:
             yield from _rollbacks(run)
+
+
+def calls_example(workflow: Workflow) -> bool:
+    """Whether the receipt's stand-ins do a workflow's work."""
+    return any(is_example(word) for node in workflow.nodes.values() for word in node.command)
 
 
 def worked_example() -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from labkit.errors import BadInput
 from labkit.graph.markdown import Row
@@ -27,7 +28,7 @@ class Transition:
 
 def transitions(*runs: Run) -> list[Transition]:
     """Every move between two nodes. A node that is a loop tells of its own in the field `transitions`."""
-    counts = Counter(move for run in runs for move in _moves(run))
+    counts = Counter(move for run in runs for move in moves(run))
     return [Transition(*move, times) for move, times in counts.items()]
 
 
@@ -39,10 +40,10 @@ def implicit_edges(drawn: Workflow | Rules, *runs: Run) -> list[Transition]:
 
 def never_taken(drawn: Sequence[Rule], *runs: Run) -> list[Rule]:
     """The drawn rules that no transition followed. A way to the end is judged if a run tells of one."""
-    moves = transitions(*runs)
-    told = any(move.target == END for move in moves)
+    taken = transitions(*runs)
+    told = any(move.target == END for move in taken)
     judged = [rule for rule in drawn if rule.source != Role.MERGE and (told or END not in rule.targets)]
-    return [rule for rule in judged if not any(_draws(rule, move, drawn) for move in moves)]
+    return [rule for rule in judged if not any(_draws(rule, move, drawn) for move in taken)]
 
 
 def caught(run: Run) -> list[Decision]:
@@ -66,7 +67,8 @@ def _draws(rule: Rule, move: Transition, rules: Sequence[Rule]) -> bool:
     return rule.takes(move.outcome) and bool(rule.condition or alone or move.outcome in GOOD)
 
 
-def _moves(run: Run) -> Iterator[tuple[str, str, str]]:
+def moves(run: Run) -> Iterator[tuple[str, str, str]]:
+    """A run's moves in order, each as its source, outcome and target."""
     for step in run.steps:
         told = step.wrote.get("transitions", [])
         if not isinstance(told, list) or any(not isinstance(move, list) or len(move) != 3 for move in told):
@@ -82,7 +84,10 @@ def _moves(run: Run) -> Iterator[tuple[str, str, str]]:
 
 @dataclass(frozen=True)
 class Cost:
-    """`overhead` is the seconds spent on worktrees, commits and merges, added up over all steps."""
+    """`overhead` is the seconds spent on worktrees, commits and merges, added up over all steps.
+
+    In `verdicts`, the outcomes of checks that ran side by side are joined by a plus sign.
+    """
 
     seconds: float = field(repr=False)
     overhead: float = field(repr=False)
@@ -97,6 +102,7 @@ class Cost:
     @classmethod
     def of(cls, run: Run) -> "Cost":
         steps, nodes = run.steps, run.workflow.nodes
+        checks = [step for step in steps if nodes[step.node].role == Role.VERIFY]
         return cls(
             seconds=run.seconds,
             overhead=sum(step.overhead for step in steps),
@@ -104,7 +110,9 @@ class Cost:
             calls=sum(step.calls for step in steps),
             context_size=sum(step.context_size for step in steps),
             rounds=max((step.round for step in steps), default=0),
-            verdicts=tuple(step.outcome for step in steps if nodes[step.node].role == Role.VERIFY),
+            verdicts=tuple(
+                "+".join(s.outcome for s in tick) for _tick, tick in groupby(checks, lambda s: s.tick)
+            ),
             latency=run.latency,
             parallel=any(step.subtask for step in steps),
         )
@@ -130,11 +138,17 @@ class Comparison:
             )
         if self.before.latency or self.after.latency:
             notes.append(_("The latency is simulated: each call of a stand-in just waits that long."))
-        if self.before.verdicts != self.after.verdicts:
-            notes.append(
-                _("Verify did not say the same in both runs, so compare their calls and rounds too.")
-            )
-        return " ".join(notes)
+        return " ".join(filter(None, [*notes, self.caveat]))
+
+    @property
+    def caveat(self) -> str:
+        """A warning if the two runs did unlike amounts of work, or nothing."""
+        if self.before.calls == self.after.calls:
+            return ""
+        message = _(
+            "The runs made {before} and {after} calls, so not all of the difference is from parallel work."
+        )
+        return message.format(before=self.before.calls, after=self.after.calls)
 
     def rows(self, *, times: bool = True) -> list[Row]:
         """Without `times`, the rows are the same on every machine."""

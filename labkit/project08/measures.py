@@ -61,6 +61,7 @@ def _parallel(project: Project, run: Run, times: bool) -> list[str]:
     if (comparison := project.comparison) and times:
         extra = comparison.after.overhead - comparison.before.overhead
         cost = _("{saved:+.2f} s saved, {extra:+.2f} s of overhead", saved=comparison.saved, extra=extra)
+        cost = ". ".join(filter(None, [cost, comparison.caveat]))
     elif comparison:
         cost = _(
             "{after} calls against {before}", after=comparison.after.calls, before=comparison.before.calls
@@ -76,13 +77,17 @@ def _parallel(project: Project, run: Run, times: bool) -> list[str]:
 
 def _human(project: Project, run: Run, times: bool) -> list[str]:
     decisions, rollbacks = project.decisions, [step for step in run.steps if step.rollback]
+    objections = [step for step in run.steps if step.outcome not in GOOD and not step.subtask]
     count = sum(len(caught(each)) for each in project.runs[HUMAN])
     cost = _("problems that only the human caught: {count}", count=count)
     if times:
         cost += " " + _("({seconds:.0f} s of waiting)", seconds=sum(made.waited for made in decisions))
     return [
         _("rollbacks: {rules}", rules=_listed(step.rule for step in rollbacks)),
-        _("layers at fault: {names}", names=_listed(target for step in rollbacks for target in step.targets)),
+        _(
+            "layers at fault: {names}",
+            names=_listed(target for step in objections for target in step.targets),
+        ),
         cost,
         _(
             "{answered} of {count} requests answered",

@@ -58,12 +58,15 @@ def _graph(project: Project, name: str) -> Iterator[str]:
 def _implicit_edges(project: Project, name: str) -> Iterator[str]:
     if not project.drawing:
         return
-    yield markdown.section(_("The first drawing"), markdown.block(project.drawing))
+    yield markdown.section(
+        _("The first drawing"), markdown.block("\n".join(writing.rule_lines(project.drawing)))
+    )
     with suppress(BadInput):  # the deliverable's hint says what is wrong with the drawing
         if project.witnesses:
             rows = [{_("implicit edge"): f"`{e}`", _("times taken"): e.times} for e in project.implicit_edges]
             table = markdown.table(rows) if rows else _("You drew every edge that was taken.")
-            yield markdown.section(_("Implicit edges"), table)
+            unused = [f"- {_('drawn, and never taken')}: `{rule}`" for rule in project.never_taken]
+            yield markdown.section(_("Implicit edges"), table, "\n".join(unused))
 
 
 def _parallel(project: Project, name: str) -> Iterator[str]:
@@ -95,7 +98,9 @@ def _human_in_the_loop(project: Project, name: str) -> Iterator[str]:
             if node.kind == Kind.HUMAN
         ]
         yield rules_section([*(rule for rule in run.workflow.rules if rule in rollbacks), *limits])
-        yield markdown.section(_("Approval request"), run.requests[-1].text())
+        telling = {made.request for made in caught(run)} | {run.requests[-1].id}
+        for request in (request for request in run.requests if request.id in telling):
+            yield markdown.section(f"{_('Approval request')} ({_('round')} {request.round})", request.text())
         yield markdown.section(_("Human decisions"), markdown.table(rows))
 
 

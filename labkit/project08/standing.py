@@ -9,6 +9,7 @@ from labkit.graph.git.repository import Repository
 from labkit.graph.records import Decision, Run
 from labkit.graph.spec.rules import Rule
 from labkit.graph.spec.words import Status
+from labkit.i18n import _
 from labkit.project08 import demands, generated, writing
 from labkit.project08.experiments import Comparison, Transition, compare, implicit_edges, never_taken
 from labkit.project08.starter import BRANCHES, EXPLICIT, HUMAN, PARALLEL, Task, loop_steps, task_of
@@ -48,9 +49,7 @@ class Project:
         """The text of the first drawing. Until a run has kept one, that is drawn.txt."""
         if (kept := self.repo.store / writing.FIRST_DRAWING).exists():
             return read_text(kept, generated.MAX_FILE)
-        texts = writing.versions(self.repo, writing.DRAWN)
-        drawn = (text for text in texts if any(line.strip()[:1] not in "#" for line in text.splitlines()))
-        return next(drawn, "")
+        return next(filter(writing.rule_lines, writing.versions(self.repo, writing.DRAWN)), "")
 
     @cached_property
     def drawn(self) -> tuple[Rule, ...]:
@@ -116,6 +115,22 @@ class Project:
     @property
     def decisions(self) -> list[Decision]:
         return [decision for run in self.runs[HUMAN] for decision in run.decisions]
+
+
+def unpaired(project: Project) -> str:
+    """Why the last serial and parallel runs cannot be compared, and how to get two that can."""
+    serial, parallel = project.done(EXPLICIT)[-1], project.done(PARALLEL)[-1]
+    again = f"labkit graph run --again --latency {parallel.latency:g}"
+    if project.task == Task.ASSIGNMENT and serial.latency != parallel.latency:
+        message = _("The two runs had different latencies. On `{branch}`, run `{again}`.")
+        return message.format(branch=EXPLICIT, again=again)
+    return _(
+        "The two runs did not start alike. On `{branch}`, put back the parallel run's first code with "
+        "`{restore}`, commit it, and run `{again}`.",
+        branch=EXPLICIT,
+        restore=f'git restore --source {parallel.base[:10]} -SW -- . ":!workflow.toml"',
+        again=again,
+    )
 
 
 def is_project(repo: Repository) -> bool:

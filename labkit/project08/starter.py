@@ -6,6 +6,7 @@ from pathlib import Path
 
 from labkit.errors import BadInput
 from labkit.files.reading import FilePath
+from labkit.files.writing import write_whole
 from labkit.graph.approval import state_file
 from labkit.graph.engine.journal import locked
 from labkit.graph.git.checkout import fast_forward
@@ -121,8 +122,7 @@ def is_unwritten(text: str) -> bool:
 def copy_task(folder: Path, task: Task) -> None:
     """Write a task's files as they are before any agent has worked."""
     for name, source in _files(task).items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(source.read_bytes())
+        write_whole(folder / name, source.read_bytes())
 
 
 def rewind(repo: Repository) -> bool:
@@ -131,7 +131,7 @@ def rewind(repo: Repository) -> bool:
     try:
         tree = trees.open("", tip := repo.tip(branch))
         for name in _AGENTS_WRITE:
-            (tree.folder / name).write_bytes(given[name].read_bytes())
+            write_whole(tree.folder / name, given[name].read_bytes())
         commit = tree.save("Put the library's code back to its start")
         return commit != tip and fast_forward(repo, branch, tip, commit)
     finally:
@@ -180,4 +180,4 @@ def _set_up(folder: Path, task: Task, branch: str) -> None:
 def _empty_workflow(branch: str) -> str:
     """Each branch has its own, so that git never carries one experiment's edits over another's."""
     note = _("Write the graph of experiment {number} here.", number=BRANCHES.index(branch) + 1)
-    return f'# {note}\nname = "{branch.removeprefix("p08-")}"\nmax_rounds = 15\nrules = [\n]\n\n[state]\n'
+    return f'# {note}\nname = "library"\nmax_rounds = 15\nrules = [\n]\n\n[state]\n'

@@ -102,6 +102,11 @@ def is_written(text: str) -> bool:
     return bool(words_in(text) - words_in(asked))
 
 
+def rule_lines(text: str) -> list[str]:
+    """The lines of a drawing that are neither empty nor comments."""
+    return [line for line in text.splitlines() if fold(line)[:1] not in ("", "#")]
+
+
 def drawing_in(text: str, steps: Sequence[str]) -> tuple[Rule, ...]:
     """The rules of a drawing. One that could not be a picture of a loop with these `steps` is refused."""
     try:

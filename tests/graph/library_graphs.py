@@ -136,6 +136,11 @@ RIGHT = {
         "two makers": makers(sums="days fine", text="notice"),
         "a race": makers("any", one="", other=""),
         "two checks": reviews(),
+        "two checks, routed by layer": reviews()
+        .replace('writes = ["test_report"]', 'writes = ["test_report", "layer"]')
+        .replace("refresh -> implement", "refresh -> tests, review")
+        .replace("failed -> refresh", "failed and layer is refresh -> refresh\nELSE")
+        .replace("ELSE", "if gather failed and layer is not refresh -> implement"),
     },
     3: {
         "by layer, with a rejection on silence": toml(GATED, THIRD),

@@ -67,6 +67,7 @@ def test_a_plausible_wrong_graph_fails_for_its_own_reason(work, do, name):
     work.write("workflow.toml", text)
     out = do("check", "--experiment", number, status=1)
     assert reason in "\n".join(re.findall("(?m)^✗.*", out)), out
+    assert "Run again" not in out
     assert ("throwaway copy" in out and "(scripted stand-in): " in out) == shown_by_a_run
 
 
@@ -80,7 +81,7 @@ def test_from_an_empty_folder_to_five_of_five_by_commands_alone(work, do, home):
     assert all("[nodes" not in work.git("show", f"{branch}:workflow.toml") for branch in graph.BRANCHES)
     assert "`drawn.txt`: First write" in do("run", "loop.toml", status=2)
     work.write("drawn.txt", DRAWN)
-    assert "implicit edge: if verify stale → refresh" in do("run", "loop.toml")
+    assert "implicit edge: `if verify stale → refresh`" in do("run", "loop.toml")
     work.write("drawn.txt", DRAWN + "if verify stale -> refresh\n")
     write_graph(work, 1, first(1))
     do("run")
@@ -124,6 +125,8 @@ def test_from_an_empty_folder_to_five_of_five_by_commands_alone(work, do, home):
     assert "problems that only the human caught: 1" in handed["README.md"]
     assert "My note on the graph." in handed["graph.md"] and "| refresh | agent (" in handed["graph.md"]
     assert "if verify stale → refresh" in handed["implicit-edges.md"]
+    assert "layers at fault: `refresh`, `implement`, `research`" in handed["README.md"]
+    assert all(text in handed["human-in-the-loop.md"] for text in ("on our door", "next visit"))
     assert (
         "| 1 | 6 | passed | rejected | student | It threatens our members. | ✓ | ✓ |"
         in handed["human-in-the-loop.md"]
@@ -173,6 +176,16 @@ def test_approving_the_flaw_is_not_a_catch_and_a_new_run_mends_it(work, do):
     assert counted(work) == ["human_in_the_loop", "retrospective"]
 
 
+def test_a_saving_that_comes_from_fewer_calls_says_so_wherever_it_is_shown(work, do):
+    for number, text in ((1, first(1)), (2, RIGHT[2]["two checks"])):
+        write_graph(work, number, text)
+        out = do("run")
+    do("submit", "--name", "Me", status=1)
+    assert "failed+stale, failed+failed, passed+passed" in out
+    for text in (out, work.read("submission/README.md"), work.read("submission/parallel.md")):
+        assert "The runs made 26 and 22 calls" in text
+
+
 def test_a_complete_drawing_earns_the_deliverable(work, do):
     complete = (
         DRAWN + "if verify stale -> refresh\nrefresh -> verify\nif implement lacks information -> research"
@@ -190,10 +203,10 @@ def test_a_drawing_is_compared_with_its_conditions(work, do):
     work.write("drawn.txt", work.read("drawn.txt") + "if verify passed -> implement\nif verify failed -> end")
     out = do("run", "loop.toml")
     assert (
-        "implicit edge: if verify failed → implement" in out
-        and "implicit edge: if verify passed → end" in out
+        "implicit edge: `if verify failed → implement`" in out
+        and "implicit edge: `if verify passed → end`" in out
     )
-    assert "never taken: if verify passed → implement" in out and "every edge" not in out
+    assert "never taken: `if verify passed → implement`" in out and "every edge" not in out
 
 
 @pytest.mark.parametrize(

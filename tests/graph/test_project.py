@@ -41,7 +41,7 @@ def test_from_an_empty_folder_by_commands_alone(tmp_path, repo):
     assert labkit("submit", status=1).count("[ ]") == 5
     project.write("drawn.txt", DRAWN)
     labkit("run", "loop.toml")
-    assert "implicit edge: if implement lacks information → research" in labkit("status")
+    assert "implicit edge: `if implement lacks information → research`" in labkit("status")
     labkit("check")
     labkit("draw")
     assert "scripted stand-in" in labkit("run")
@@ -231,7 +231,7 @@ def test_five_of_five_in_the_students_own_repository(repo, labkit):
     write(EXPLICIT, "make -> verify\n" + loop)
     assert "has not run yet" in do("check", "--experiment", 1, status=1)
     assert not (repo / "agents.py.calls").exists()
-    assert "implicit edge: if verify failed → make" in do("run")
+    assert "implicit edge: `if verify failed → make`" in do("run")
     assert "✓" in do("check", "--experiment", 1) and repo.read("agents.py.calls") == "paid paid "
 
     repo.git("switch", PARALLEL)
