@@ -11,7 +11,7 @@ from labkit.graph.git.repository import Repository
 from labkit.i18n import _
 from labkit.project08 import starter
 from labkit.project08.demands import calls_example
-from labkit.project08.experiments import moves
+from labkit.project08.experiments import Transition, moves
 from labkit.project08.standing import Project, unpaired
 from labkit.project08.starter import BRANCHES, EXPLICIT, PARALLEL, Task
 
@@ -56,12 +56,7 @@ def show_drawing(project: Project) -> None:
         if project.drawn and project.witnesses:
             for loop in project.loops[-1:]:
                 print("\n" + _("What the loop did, in order:"))
-                show(
-                    "\n".join(
-                        f"{source}: {outcome}    → {target}" for source, outcome, target in moves(loop)
-                    ),
-                    "  ",
-                )
+                show("\n".join(f"`{Transition(*move)}`" for move in moves(loop)), "  ")
             print("\n" + _("Your first drawing, beside what really happened:"))
             lines = [f"{_('implicit edge')}: `{edge}`" for edge in project.implicit_edges]
             lines = lines or [_("You drew every edge that was taken.")]

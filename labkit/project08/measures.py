@@ -8,7 +8,7 @@ from labkit.files.reading import FilePath
 from labkit.graph.markdown import Row
 from labkit.graph.records import Run
 from labkit.graph.spec.words import GOOD
-from labkit.i18n import _, direction
+from labkit.i18n import _
 from labkit.project08.experiments import Transition, caught, implicit_edges
 from labkit.project08.standing import Project
 from labkit.project08.starter import EXPLICIT, HUMAN, PARALLEL
@@ -59,8 +59,13 @@ def _parallel(project: Project, run: Run, times: bool) -> list[str]:
     fan_ins = [f"{nodes[step.node].fan_in}: {step.outcome}" for step in run.steps if nodes[step.node].fan_in]
     cost = "—"
     if (comparison := project.comparison) and times:
-        extra = comparison.after.overhead - comparison.before.overhead
-        cost = _("{saved:+.2f} s saved, {extra:+.2f} s of overhead", saved=comparison.saved, extra=extra)
+        cost = _(
+            "serial {before:.2f} s (overhead {was:.2f}), parallel {after:.2f} s (overhead {now:.2f})",
+            before=comparison.before.seconds,
+            was=comparison.before.overhead,
+            after=comparison.after.seconds,
+            now=comparison.after.overhead,
+        )
         cost = ". ".join(filter(None, [cost, comparison.caveat]))
     elif comparison:
         cost = _(
@@ -109,5 +114,4 @@ def _count(project: Project, cause: str) -> int:
 
 
 def _listed(items: Iterable[object]) -> str:
-    shown = "\u2066`{}`\u2069" if direction() == "rtl" else "`{}`"  # each stays whole and left to right
-    return _(", ").join(map(shown.format, dict.fromkeys(map(str, items)))) or _("none seen")
+    return _(", ").join(f"`{item}`" for item in dict.fromkeys(map(str, items))) or _("none seen")

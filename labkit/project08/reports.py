@@ -1,6 +1,7 @@
 """The Markdown of the files in submission/."""
 
 import getpass
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -17,19 +18,19 @@ from labkit.project08.measures import measures
 from labkit.project08.standing import Project
 from labkit.project08.starter import EXPLICIT, HUMAN
 
+_RULE = r"`[^`→]*→[^`]*`"
+
 
 def index(project: Project, name: str, checklist: list[str]) -> str:
-    """README.md. The measures are lists, since rules would wrap into each other in a table's narrow cells."""
-    rows = [list(row.items()) for row in measures(project)]
-    experiments = [
-        markdown.section(
-            rows[0][column][0],
-            "\n".join(f"- **{row[0][1]}:** {markdown.inline(row[column][1])}" for row in rows),
-        )
-        for column in (1, 2, 3)
+    """README.md: the student, the checklist, and each experiment's five measures."""
+    rows = measures(project)
+    label, *experiments = rows[0]
+    sections = [
+        markdown.section(title, "\n".join(_measure(row[label], str(row[title])) for row in rows))
+        for title in experiments
     ]
     student = _("Student: {name}", name=markdown.inline(name)) if name else ""
-    return markdown.document(_("Project 08"), student, "\n".join(checklist), *experiments)
+    return markdown.document(_("Project 08"), student, "\n".join(checklist), *sections)
 
 
 def parts(project: Project, deliverable: str, name: str) -> list[str]:
@@ -45,6 +46,13 @@ def parts(project: Project, deliverable: str, name: str) -> list[str]:
 def decided_by(made: Decision, name: str) -> str:
     """An empty `actor:` is stored as the login name, which tells an instructor nothing."""
     return name if name and made.actor == getpass.getuser() else made.actor
+
+
+def _measure(name: object, cell: str) -> str:
+    """Each rule gets a line of its own. In a right-to-left paragraph, rules would wrap into each other."""
+    rules = re.search(rf"(?<=: ){_RULE}(?:[,،] {_RULE})*$", cell)
+    head, listed = (cell[: rules.start()], re.findall(_RULE, rules[0])) if rules else (cell, [])
+    return "\n  - ".join([f"- **{name}:** {markdown.inline(head)}", *map(markdown.inline, listed)])
 
 
 def _graph(project: Project, name: str) -> Iterator[str]:

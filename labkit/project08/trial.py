@@ -101,9 +101,7 @@ def _stall(run: Run) -> list[str]:
     complaints = [s for s in run.steps if nodes[s.node].role == Role.VERIFY and s.outcome not in GOOD]
     if run.finished or run.note:
         return []
-    if not complaints or any(
-        s.outcome == "lacks information" for s in run.steps[: run.steps.index(complaints[0])]
-    ):
+    if not complaints:
         return [_("The run goes round and mends nothing."), *_needs_requirements(run)]
     complaint = next(step for step in complaints if step.commit == complaints[-1].commit)
     fields = {name: str(text) for name, text in complaint.wrote.items() if name not in _NOT_REASONS}
@@ -112,7 +110,7 @@ def _stall(run: Run) -> list[str]:
             _("`{node}` objects, and writes its reason in no field. Give it `writes`.", node=complaint.node)
         ]
     said = next(iter(fields.values()))
-    opening = _("The run goes round and mends nothing.") + f" `{complaint.node}`: {said}"
+    opening = _("The run goes round and mends nothing. `{node}` says:", node=complaint.node) + f"\n{said}"
     mender = next((mock for words, mock in _MENDERS.items() if words in said), "implement")
     return [opening, *_lost(run, complaint, set(fields), mender)][:2]
 
@@ -139,7 +137,7 @@ def _needs_requirements(run: Run) -> Iterator[str]:
 
 
 def _heard(run: Run) -> Iterator[str]:
-    if "sample" not in run.requests[0].shown or not run.requests[0].shown["sample"]:
+    if not run.requests[0].shown.get("sample"):
         yield _(
             "The request does not show the message itself. The human must read `sample`, which verify writes."
         )

@@ -125,6 +125,7 @@ def test_from_an_empty_folder_to_five_of_five_by_commands_alone(work, do, home):
     assert "problems that only the human caught: 1" in handed["README.md"]
     assert "My note on the graph." in handed["graph.md"] and "| refresh | agent (" in handed["graph.md"]
     assert "if verify stale → refresh" in handed["implicit-edges.md"]
+    assert "\n  - `if verify stale → refresh`\n  - `if refresh done → verify`\n" in handed["README.md"]
     assert "layers at fault: `refresh`, `implement`, `research`" in handed["README.md"]
     assert all(text in handed["human-in-the-loop.md"] for text in ("on our door", "next visit"))
     assert (

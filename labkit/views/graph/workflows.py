@@ -1,5 +1,6 @@
 """Workflows and their runs."""
 
+import re
 from collections.abc import Iterable
 
 from markupsafe import Markup
@@ -7,12 +8,13 @@ from markupsafe import Markup
 from labkit import graph
 from labkit.graph import Request, Routing, Run, Workflow
 from labkit.i18n import _
+from labkit.text import writing_direction
 from labkit.views.page import AMBER, GREEN, RED, Page, chip, panel, paragraph, records, shows
 
 # JupyterLab's own styles for these tags ignore the page's direction.
 _PLAIN_TAGS = {
     "<code>": '<code dir="ltr">',
-    '<pre><code class="language-text">|': '<pre dir="auto" style="white-space:pre-wrap;text-align:start">\n|',
+    '<pre><code class="language-text">|': '<pre dir="?" style="white-space:pre-wrap;text-align:start">\n|',
     "\n| ": "\n",
     "\n|\n": "\n\n",
     "</code></pre>": "</pre>",
@@ -20,7 +22,8 @@ _PLAIN_TAGS = {
     "</h3>": "</div>",
     "<p>": "<div>",
     "</p>": "</div>",
-    "blockquote>": "div>",
+    "<blockquote>": '<div dir="?" style="text-align:start">',
+    "</blockquote>": "</div>",
 }
 
 
@@ -61,4 +64,11 @@ def request_view(request: Request) -> Page:
     )
     for tag, plain in _PLAIN_TAGS.items():
         html = html.replace(tag, plain)
+    html = re.sub(r'(?s)<(\w+) dir="\?"([^>]*>)(.*?)</', _directed, html)
     return panel(AMBER, _("Approval request"), Markup(html))
+
+
+def _directed(found: re.Match[str]) -> str:
+    """What a person or an agent wrote runs in its own direction, whatever the page's is."""
+    tag, rest, text = found.groups()
+    return f'<{tag} dir="{writing_direction(text)}"{rest}{text}</'
