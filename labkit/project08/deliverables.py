@@ -66,6 +66,7 @@ def submit(repo: FilePath | Project, name: str = "") -> Summary:
     """Write what there is, and the five measures, into submission/, under the student's `name`."""
     project = repo if isinstance(repo, Project) else Project(repo)
     result, folder = summary(project), project.repo.root / writing.SUBMISSION
+    project.repo.ignore(writing.SUBMISSION)
     checklist = [f"- [{'x' if item.present else ' '}] {item.title}" for item in result.deliverables]
     generated.save(folder / "README.md", reports.index(project, name, checklist))
     for item in result.deliverables:
@@ -100,7 +101,7 @@ def _experiment(project: Project, branch: str) -> Iterator[str]:
 
 def _implicit_edges(project: Project) -> Iterator[str]:
     try:
-        if not project.drawn:
+        if not project.has_drawing():
             yield _("In `drawn.txt`, write the rules that you think the loop follows.")
     except BadInput as error:
         yield str(error)

@@ -53,11 +53,15 @@ class Project:
 
     @cached_property
     def drawn(self) -> tuple[Rule, ...]:
-        return writing.drawing_in(self.drawing, loop_steps(self.task))
+        return writing.drawing_in(self.drawing)
+
+    def has_drawing(self) -> bool:
+        """Whether a loop is drawn. A drawing with a slip, such as an unknown step or no end, is refused."""
+        return bool(writing.drawing_in(self.drawing, loop_steps(self.task)))
 
     def keep_drawing(self) -> None:
         """Keep the drawing as the first one, unless one is kept."""
-        if self.drawn:
+        if self.has_drawing():
             write_whole(self.repo.store / writing.FIRST_DRAWING, self.drawing.encode())
 
     @property

@@ -82,8 +82,10 @@ def add_templates(repo: Repository, steps: Sequence[str], *, answers: bool) -> N
     for name, text in templates.items():
         if not (repo.root / name).exists() and not versions(repo, name):
             write_whole(repo.root / name, text.encode())
-    for name in (*templates, GRAPH, "graph.old*.md", SUBMISSION):
-        repo.ignore(name)
+    for name in (*templates, GRAPH, "graph.old*.md"):
+        # git overwrites an ignored file without asking, on a switch to a branch that holds one of its name.
+        if not any(committed(repo, branch, name) for branch in repo.branches("p08-*")):
+            repo.ignore(name)
 
 
 def answers_in(text: str) -> dict[str, str]:
@@ -107,10 +109,10 @@ def rule_lines(text: str) -> list[str]:
     return [line for line in text.splitlines() if fold(line)[:1] not in ("", "#")]
 
 
-def drawing_in(text: str, steps: Sequence[str]) -> tuple[Rule, ...]:
-    """The rules of a drawing. One that could not be a picture of a loop with these `steps` is refused."""
+def drawing_in(text: str, steps: Sequence[str] | None = None) -> tuple[Rule, ...]:
+    """The rules of a drawing. Given a loop's `steps`, one that could not be a picture of it is refused."""
     try:
-        if rules := read_rules(text):
+        if (rules := read_rules(text)) and steps is not None:
             _refuse_no_loop(rules, steps)
         return rules
     except BadInput as error:

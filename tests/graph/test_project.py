@@ -177,14 +177,21 @@ def test_check_exits_1_on_a_finding_and_2_on_bad_input(starter, labkit):
 def test_a_folder_of_the_first_release_keeps_its_runs_and_texts(home, repo, labkit):
     shutil.unpack_archive(COURSE / "tests/course/home-of-1.0.0.tar.xz", home)
     old, entries = type(repo)(home / "project-08"), progress.entries()
-    old.write("drawn.txt", DRAWN)
+    old.write("drawn.txt", "research -> implement\nimplement -> verify\nif verify failed -> implement")
+    graph.run(old, graph.load(old / "loop.toml"))
     old.write("retrospective.md", "Written then, under no heading.")
-    [run] = graph.runs(old)
-    assert "waiting" in labkit("graph", "status", "-C", old)[1]
+    old.write("submission/README.md", "Gathered then.")
+    old.git("add", "--all")
+    old.git("commit", "-m", "Everything")
+    run = graph.runs(old)[0]
+    old.git("switch", PARALLEL)
+    assert "implicit edge: `if implement lacks information" in labkit("graph", "status", "-C", old)[1]
     assert labkit("graph", "submit", "-C", old)[0] == 1
     assert graph.runs(old)[0].steps == run.steps and progress.entries() == entries
     assert "Written then" in old.read("submission/retrospective.md")
     assert "if verify failed -> implement" in old.read("submission/implicit-edges.md")
+    old.git("switch", HUMAN)
+    assert "Written then" in old.read("retrospective.md") and graph.pending(old) == run.request
 
 
 def test_a_repository_with_no_project_branch_is_left_out_of_it(repo, labkit):
