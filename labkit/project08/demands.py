@@ -125,7 +125,7 @@ def of_approval(nodes: Sequence[Node]) -> Iterator[str]:
         yield _('Nobody approves the merge. Put a node with `kind = "human"` before it.')
     elif all(node.timeout == HUMAN_TIMEOUT for node in humans):
         message = _(
-            "`{node}` waits labkit's default of 7 days. Choose its `timeout` and `on_timeout` yourself."
+            "`{node}` waits labkit's default of 7 days. Choose another `timeout`, and its `on_timeout`."
         )
         yield message.format(node=humans[0].name)
     for node in humans:
