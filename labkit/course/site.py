@@ -25,8 +25,10 @@ code {{ overflow-wrap: break-word; font-size: 85%; }}
 figure {{ margin: .6em 0; overflow: auto; }} img {{ background: white; }}
 /* A phone scrolls a wide picture sideways, which is better than labels too small to read. */
 img {{ max-width: max(100%, 760px); }}
+@media (min-width: 780px) {{ .swipe {{ display: none; }} }}
 aside {{ font-size: 14px; opacity: .75; margin: .6em 0; }}{tables}</style></head><body>{body}</body></html>
 """)
+_PHONE = 400  # pixels
 _ASIDE = Markup("<aside>{}</aside>")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
@@ -76,7 +78,7 @@ def _output(output: dict[str, Any]) -> Markup:
         return diagram
     if "image/png" in data:
         figure = Markup('<figure><img src="data:image/png;base64,{}" alt="{}"></figure>')
-        return figure.format(data["image/png"], data["text/plain"])
+        return _swipe() + figure.format(data["image/png"], data["text/plain"])
     if data["text/plain"].startswith("○ " + _("Not attempted")):
         return _ASIDE.format(_("This is an exercise. JupyterLab checks your answer to it."))
     if "text/html" in data:
@@ -96,4 +98,10 @@ def _diagram(diagram: str, words: str = "") -> Markup | None:
     # Mermaid gives its size only as a view box, and an image with no width fills the page.
     width = re.findall(r'viewBox="\S+ \S+ (\d+)', svg := path.read_text(encoding="utf-8"))[0]
     figure = Markup('<figure dir="ltr"><img src="data:image/svg+xml;base64,{}" alt="{}" width="{}"></figure>')
-    return figure.format(b64encode(svg.encode()).decode(), words, width)
+    drawn = figure.format(b64encode(svg.encode()).decode(), words, width)
+    return _swipe() + drawn if int(width) > _PHONE else drawn
+
+
+def _swipe() -> Markup:
+    """What a narrow screen says above a picture that it cuts short."""
+    return Markup('<aside class="swipe">↔ {}</aside>').format(_("Swipe sideways to see the whole picture."))
