@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from labkit.canon.cases import COLUMNS, FIELDS, Case, as_name, read_cell
 from labkit.canon.rules import Verdict, deciding_rule
@@ -22,10 +22,10 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
     import numpy as np
     import pandas as pd
 
-    combination = np.zeros(len(table), dtype=np.int64)
+    combination = np.zeros(len(table), dtype=np.int16)  # there are 15,120 cases
     columns = []
     for name, position in zip(COLUMNS, _positions(list(table.columns), COLUMNS), strict=True):
-        codes, spellings = _factorize(table.iloc[:, position])
+        codes, spellings = pd.factorize(np.asarray(table.iloc[:, position]), size_hint=256)
         cells = []
         # An empty cell has the code -1, and no spelling of its own.
         for code, spelling in [(-1, None)] if (codes < 0).any() else enumerate(spellings):
@@ -34,11 +34,11 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
             except BadInput as error:
                 raise error.at(_("row {number}", number=table.index[int((codes == code).argmax())])) from None
         distinct = list(dict.fromkeys(cells))
-        meanings = np.array([distinct.index(cell) for cell in cells], dtype=np.int64)
-        combination = combination * len(distinct) + meanings[codes]
+        meanings = np.array([distinct.index(cell) for cell in cells], dtype=np.int16)
+        combination = combination * len(distinct) + meanings.take(codes)
         columns.append(distinct)
 
-    rows, used = pd.factorize(combination)
+    rows, used = pd.factorize(combination, size_hint=2**14)
     choices = np.unravel_index(used, [len(column) or 1 for column in columns])
     cases = (
         Case._make(value for column, index in zip(columns, choice, strict=True) for value in column[index])
@@ -49,19 +49,6 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
         state=pd.array([rule.state.value for rule in rules], dtype="str").take(rows),
         reason=pd.array([rule.reason.value for rule in rules], dtype="str").take(rows),
     )
-
-
-def _factorize(column: "pd.Series[Any]") -> tuple[Any, Any]:
-    """What `pandas.factorize` gives. A column repeats a few objects, so each is read once, by its address."""
-    import numpy as np
-    import pandas as pd
-
-    cells = np.asarray(column, dtype=object)
-    objects, addresses = pd.factorize(np.frombuffer(cells.tobytes(), dtype=np.intp), size_hint=256)
-    a_row_of = np.empty(len(addresses), dtype=np.intp)
-    a_row_of[objects] = np.arange(len(cells))
-    codes, spellings = pd.factorize(cells[a_row_of])
-    return codes[objects], spellings
 
 
 def header_fit(row: Sequence[str]) -> float:

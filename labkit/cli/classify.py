@@ -13,7 +13,6 @@ from pathlib import Path
 from labkit.canon.evidence_file import MAX_CASE_FILE, read_evidence
 from labkit.canon.rules import Verdict, classify
 from labkit.canon.table import classify_rows, header_fit
-from labkit.cli.bulk import in_bulk
 from labkit.errors import BadInput, Exit
 from labkit.files.spreadsheet import as_text, read_rows
 from labkit.files.writing import write_whole
@@ -26,7 +25,6 @@ HEADER = ("case_id", "state", "reason")
 Batches = deque[tuple[tuple[str, ...], tuple[Verdict, ...]]]
 
 
-@in_bulk()
 def classify_file(args: Namespace) -> Exit:
     """Print each case's verdict, or write them to a file."""
     output: Path | None = args.output

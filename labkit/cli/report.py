@@ -5,7 +5,6 @@ from argparse import Namespace
 from hashlib import sha256
 from pathlib import Path
 
-from labkit.cli.bulk import in_bulk
 from labkit.errors import BadInput, Exit
 from labkit.files.writing import keep_aside, write_whole
 from labkit.i18n import _
@@ -14,7 +13,6 @@ from labkit.study.report import read_class
 from labkit.views.study.class_report import as_csv, as_html
 
 
-@in_bulk()
 def report(args: Namespace) -> Exit:
 
     writers = {".html": as_html, ".csv": as_csv}
