@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ BIN = "Scripts" if sys.platform == "win32" else "bin"
 
 def rows() -> Iterator[Row]:
     yield _first_start()
-    add_wheels(wheels := home() / "wheels", [BUILDER, *pins(STUDENT)], PLATFORMS["windows"], "3.11")
+    with redirect_stdout(None):
+        add_wheels(wheels := home() / "wheels", [BUILDER, *pins(STUDENT)], PLATFORMS["windows"], "3.11")
     gigabytes = sum(wheel.stat().st_size for wheel in wheels.iterdir()) / 1e9  # a row prints thousandths
     yield Row("a student's download on Windows, in MB", "115 MB", gigabytes, 0.115, at_most=1)
 
