@@ -52,16 +52,16 @@ from labkit import graph
 from labkit.graph.engine.journal import Journal
 
 moment, node = sys.argv[1:]
-add_step = Journal.add_step
+add_steps = Journal.add_steps
 
-def add_or_die(journal, token, step):
-    if (moment, node) == ("before", step.node):
+def add_or_die(journal, token, steps):
+    if moment == "before" and node in [step.node for step in steps]:
         psutil.Process().kill()
-    add_step(journal, token, step)
-    if (moment, node) == ("after", step.node):
+    add_steps(journal, token, steps)
+    if moment == "after" and node in [step.node for step in steps]:
         psutil.Process().kill()
 
-Journal.add_step = add_or_die
+Journal.add_steps = add_or_die
 graph.run(".")
 graph.decide(".", "approved", actor="student")
 graph.run(".")

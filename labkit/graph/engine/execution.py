@@ -68,11 +68,12 @@ class Execution:
         requests = self.journal.requests(self.run.token)
         return replace(self.run, steps=sorted(self.steps, key=_order), requests=requests)
 
-    def record(self, step: Step) -> None:
-        """Store a step and tell of it. From here on it never runs again."""
-        self.journal.add_step(self.run.token, step)
-        self.steps.append(step)
-        self._on_step(step)
+    def record(self, *steps: Step) -> None:
+        """Store steps and tell of them. From here on they never run again."""
+        self.journal.add_steps(self.run.token, steps)
+        self.steps += steps
+        for step in steps:
+            self._on_step(step)
         if monotonic() - self._shown > REFRESH_SECONDS:
             with suppress(OSError, BadInput):  # an editor may hold the file; the last write will report it
                 self.state_file.write(self.so_far())

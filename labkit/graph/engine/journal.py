@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from typing import Any
@@ -47,20 +47,19 @@ class Journal:
             *(run.latency, run.status, run.note),
         )
 
-    def add_step(self, token: str, step: Step) -> None:
-        """Store a step, durably, before the next one begins."""
-        self._db.query(
-            "INSERT INTO steps VALUES (?, ?, ?, ?, ?)", token, step.tick, step.subtask, step.hop, _dump(step)
-        )
+    def add_steps(self, token: str, steps: Sequence[Step]) -> None:
+        """Store steps, durably, in one write."""
+        values = [value for s in steps for value in (token, s.tick, s.subtask, s.hop, _dump(s))]
+        if steps:
+            self._db.query("INSERT INTO steps VALUES " + ", ".join(["(?, ?, ?, ?, ?)"] * len(steps)), *values)
 
-    def replace_steps(self, token: str, old: Iterable[Step], new: Iterable[Step]) -> None:
+    def replace_steps(self, token: str, old: Iterable[Step], new: Sequence[Step]) -> None:
         """Swap some of a run's steps for others, all or none."""
         with self._db.transaction():
             for step in old:
                 sql = "DELETE FROM steps WHERE (run, tick, subtask, hop) = (?, ?, ?, ?)"
                 self._db.query(sql, token, step.tick, step.subtask, step.hop)
-            for step in new:
-                self.add_step(token, step)
+            self.add_steps(token, new)
 
     def add_request(self, token: str, request: Request) -> None:
         self._db.query("INSERT INTO requests VALUES (?, ?)", token, _dump(request))

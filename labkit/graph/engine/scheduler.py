@@ -84,9 +84,7 @@ class FanOut:
                 for subtask in subtasks:
                     self._go_on(*_in_subtask(at, subtask, stored))
                 while self._running:
-                    done = wait(self._running, POLL, FIRST_COMPLETED).done
-                    for future in sorted(done, key=_ended):
-                        self._finish(self._running.pop(future), future)
+                    self._finish(sorted(wait(self._running, POLL, FIRST_COMPLETED).done, key=_ended))
             finally:
                 self._cancel()
         for turn, error in self._broken:
@@ -102,7 +100,16 @@ class FanOut:
             else:
                 self._running[self._threads.submit(turn.take)] = turn
 
-    def _finish(self, turn: Turn, future: Future[Step]) -> None:
+    def _finish(self, done: list[Future[Step]]) -> None:
+        """Store the turns that have ended, all at once, and then start those that follow them."""
+        turns = {future: self._running.pop(future) for future in done}
+        ended = [(turn, step) for future, turn in turns.items() if (step := self._result(turn, future))]
+        self._execution.record(*(step for _turn, step in ended))
+        for turn, step in ended:
+            self._go_on(turn.at.after(step), step.targets)
+
+    def _result(self, turn: Turn, future: Future[Step]) -> Step | None:
+        """The step to store for a turn, or None if the turn must be taken again."""
         try:
             step = _lost(turn, future.result()) if self._won else future.result()
         except (Cancelled, LabkitError) as error:
@@ -110,14 +117,13 @@ class FanOut:
                 step = _lost(turn)
             elif isinstance(error, LabkitError) and (isinstance(error, Interrupted) or not self._racing):
                 self._broken.append((turn, error))  # the others finish first, so only this one is tried again
-                return
+                return None
             else:
                 step = turn.given_up(Outcome.ERROR, str(error))
-        self._execution.record(step)
         if self._racing and ends_well(step, self._fan_in):
             self._won = True
             self._cancel()
-        self._go_on(turn.at.after(step), step.targets)
+        return step
 
     def _cancel(self) -> None:
         for turn in self._running.values():
