@@ -30,9 +30,10 @@ VBox([button, label]).add_class("labkit")""",
 ]
 
 # Acts on a control, and gives the milliseconds until the widget's text has changed and been painted.
-_TIMED = """(control, act) => new Promise(done => {
+_TIMED = """(control, act) => new Promise((done, fail) => {
+    setTimeout(() => fail(new Error('the widget did not change')), 10000);
     const widget = control.closest('.labkit');
-    const texts = () => widget.querySelectorAll('.widget-html-content, div.widget-label');
+    const texts = () => widget.querySelectorAll('.widget-html-content, div.widget-label, .jp-OutputArea');
     const shown = () => [...texts()].map(node => node.textContent).join();
     const before = shown(), start = performance.now();
     const watcher = new MutationObserver(() => {

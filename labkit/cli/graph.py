@@ -75,11 +75,11 @@ def run(args: Namespace) -> Exit:
 
     again = project08.before_run(repo, workflow, args) or args.again
     with _stopping_on_signals():
-        result = graph.run(args.repo, workflow, again=again, latency=args.latency, on_step=show)
+        result = graph.run(repo, workflow, again=again, latency=args.latency, on_step=show)
     if result.finished and not taken:
         print(_("This run had already finished. For a new one, use `--again`."))
     report(result)
-    if "transitions" not in result.state and repo.tip(result.token):
+    if "transitions" not in result.state and result.commit != result.current_base and repo.tip(result.token):
         print(_("Its work was not merged. It is kept on the branch `{branch}`.", branch=result.token))
     project08.after_run(repo, result)
     return _EXITS.get(result.status, Exit.FAILED)

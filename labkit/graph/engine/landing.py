@@ -50,9 +50,10 @@ def land(execution: Execution, name: str, at: Position) -> Step:
 def _merged(execution: Execution, at: Position) -> Position:
     """The position with the user's branch merged in, as that branch is now."""
     repo, branch = execution.repo, execution.run.branch
-    if repo.branch() != branch:
+    current, tip = repo.head()
+    if current != branch:
         raise LabkitError(_("The checkout has left `{branch}`. Switch back to it.", branch=branch))
-    if (tip := repo.tip(branch)) == at.base and execution.steps[-1].recheck:
+    if tip == at.base and execution.steps[-1].recheck:
         return at
     execution.merges_made += 1
     if execution.merges_made > MAX_CATCH_UPS:

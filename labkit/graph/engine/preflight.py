@@ -42,7 +42,7 @@ def _can_commit(execution: Execution) -> None:
     root, base = execution.repo.root, execution.run.base
     signed = git(root, "config", "--bool", "commit.gpgSign", may_fail=True) == "true"
     try:
-        git(root, "commit-tree", *["-S"] * signed, execution.repo.tree(base), "-m", "labkit")
+        git(root, "commit-tree", *["-S"] * signed, f"{base}^{{tree}}", "-m", "labkit")
     except GitError as error:
         message = _(
             "git cannot commit here. It needs your `user.name` and `user.email`, and any signing key."

@@ -29,7 +29,7 @@ MAX_LATENCY = 60
 
 
 def run(
-    repo: FilePath,
+    repo: FilePath | Repository,
     workflow: Workflow | None = None,
     *,
     again: bool = False,
@@ -41,7 +41,7 @@ def run(
 
     A finished run is only returned, unless the workflow or `latency` has changed. `again` starts a new one.
     """
-    found = Repository(repo)
+    found = repo if isinstance(repo, Repository) else Repository(repo)
     workflow = workflow or load(found.root)
     _refuse_unsound(workflow, latency)
     with locked(found) as journal:
@@ -69,7 +69,7 @@ def _refuse_unsound(workflow: Workflow, latency: float) -> None:
 
 def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: float, again: bool) -> Run:
     """The run to go on with: the branch's last run of this workflow, or a new one."""
-    branch = repo.branch()
+    branch, base = repo.head()
     if again:
         for earlier in journal.unfinished():
             if (earlier.branch, earlier.workflow.name) == (branch, workflow.name):
@@ -88,7 +88,7 @@ def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: fl
             return last
         if last.status is Status.STOPPED and same_graph and _lift_cap(repo, journal, resumed):
             return replace(resumed, steps=journal.read(last.token).steps)
-    if not branch or not (base := repo.tip(branch)):
+    if not branch:
         raise BadInput(_("A run needs a branch with at least one commit. Switch to one."))
     return Run(
         workflow=workflow, branch=branch, status=Status.RUNNING, latency=latency, token=new_token(), base=base

@@ -29,7 +29,7 @@ def _move(repo: Repository, branch: str, tip: str, commit: str) -> bool:
         copies = {path: Path(aside, str(number)) for number, path in enumerate(touched) if _is_file(path)}
         for path, copy in copies.items():
             shutil.copy2(path, copy, follow_symlinks=False)
-        if (repo.branch(), repo.tip(branch)) != (branch, tip):
+        if repo.head() != (branch, tip):
             return False
         try:
             plain = {

@@ -86,6 +86,12 @@ class Repository:
         """The current branch, or nothing when HEAD is detached."""
         return git(self.root, "branch", "--show-current")
 
+    def head(self) -> tuple[str, str]:
+        """The current branch and its commit. Both are empty when HEAD is detached, or has no commit yet."""
+        found = git(self.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--", may_fail=True)
+        commit, _space, branch = found.removesuffix("\n--").partition("\nrefs/heads/")
+        return (branch, commit) if branch else ("", "")
+
     def tip(self, branch: str) -> str:
         """The commit that a branch points at, or nothing when there is no such branch."""
         return git(self.root, "rev-parse", "--verify", f"refs/heads/{branch}", may_fail=True)
