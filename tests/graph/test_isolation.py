@@ -115,16 +115,84 @@ def test_a_node_does_not_write_through_an_editable_install(shop, installed):
     assert shop.git("show", f"{run.commit}:src/shop/__init__.py") == "DAYS = 999"
 
 
+SHEDDING = {
+    "-I": "{python} -I -m unittest discover",
+    "-I -B": "{python} -I -B -m unittest discover",
+    "-EB": "{python} -EB -m unittest",
+    "a replaced PYTHONPATH": "PYTHONPATH=. {python} -m unittest",
+    "an emptied environment": "exec /usr/bin/env -i LC_ALL=C.UTF-8 {python} -m unittest",
+}
+
+
 @pytest.mark.parametrize("installed", ["pth"], indirect=True)
-@pytest.mark.parametrize("way", ["-I", "wrapper"])
+@pytest.mark.parametrize("way", ["-I", "-I -B", "-EB"])
 def test_tests_that_shed_the_guard_give_no_verdict(shop, installed, way):
-    tests = [installed, "-I", "-m", "unittest", "discover"]
-    if way == "wrapper":
-        tests = [SHELL or pytest.skip("no sh"), "-c", f'PYTHONPATH=. "{{repo}}/{installed}" -m unittest']
-    run = graph.run(shop, flow(BREAKS, tests))
-    assert run.status == "failed" and "imported `src/shop/__init__.py` from your checkout" in run.note
+    run = graph.run(shop, flow(BREAKS, [installed, *SHEDDING[way].split()[1:]]))
+    assert run.status == "failed" and "`src/shop/__init__.py` was imported from your checkout" in run.note
     assert run.steps == []
     assert graph.run(shop, flow(BREAKS, [installed, "-m", "unittest"])).status == "stopped"
+
+
+@pytest.mark.parametrize("installed", ["pth"], indirect=True)
+@pytest.mark.parametrize("way", SHEDDING)
+@pytest.mark.parametrize("action", ["tests", "command"])
+def test_a_wrapper_that_sheds_the_guard_gives_no_verdict(shop, installed, way, action):
+    subprocess.run([shop / installed, "-E", "-c", "import shop"], check=True)  # its bytecode is up to date
+    line = SHEDDING[way].format(python=f'"{shop / installed}"') + """ && echo '{"outcome": "passed"}'"""
+    verify = Node("verify", **{action: [SHELL or pytest.skip("no sh"), "-c", line]})
+    run = graph.run(shop, flow(BREAKS, ["unused"]).with_nodes(verify))
+    assert run.status == "failed" and "`src/shop/__init__.py` was imported from your checkout" in run.note
+
+
+@pytest.mark.parametrize("installed", ["pth"], indirect=True)
+def test_a_python_that_starts_an_isolated_one_gives_no_verdict(shop, installed):
+    inner = (
+        "import subprocess, sys; sys.exit(subprocess.call([sys.executable, '-Im', 'unittest', 'discover']))"
+    )
+    shop.commit("run_tests.py", inner)
+    assert (
+        "was imported from your checkout" in graph.run(shop, flow(BREAKS, [installed, "run_tests.py"])).note
+    )
+
+
+@pytest.mark.parametrize("installed", ["pth"], indirect=True)
+def test_the_user_may_import_the_checkout_while_the_tests_run(shop, installed, tmp_path):
+    meanwhile = f"""
+import os, subprocess, sys, shop
+if shop.DAYS == 14 and os.path.exists('new') and not os.path.exists({str(tmp_path / "once")!a}):
+    os.mkdir({str(tmp_path / "once")!a})
+    subprocess.run([sys.executable, '-I', '-c', 'import shop'], check=True)
+"""
+    assert graph.run(shop, flow(writes("new", ""), [installed, "-c", meanwhile])).status == "done"
+    assert (tmp_path / "once").exists()
+
+
+def test_committed_bytecode_is_left_alone(shop):
+    shop.write("src/shop/__pycache__/__init__.cpython-311.pyc", "")
+    shop.git("add", "--force", "src")
+    shop.git("commit", "-m", "Add the bytecode")
+    assert graph.run(shop, flow(MENDS, python("pass"))).status == "done"
+    assert shop.git("status", "--short") == ""
+
+
+def test_an_unguarded_script_in_the_checkout_may_import_only_what_the_work_left_alone(repo):
+    repo.commit("rules.py", "DAYS = 14")
+    repo.commit("judge.py", "import rules; assert rules.DAYS == 14")
+    tests = ["{python}", "-S", "{repo}/judge.py"]
+    assert graph.run(repo, flow(writes("new", ""), tests)).status == "done"
+    run = graph.run(repo, flow(writes("rules.py", "DAYS = 999"), tests), again=True)
+    assert run.status == "failed" and "`rules.py` was imported from your checkout" in run.note
+
+
+@pytest.mark.parametrize(
+    "word", ["{repo}", "{repo}/src", "--path={repo}/src/shop/__init__.py", "cd {repo}/src; a"]
+)
+def test_a_verifier_is_not_handed_the_checkouts_copy_of_the_work(shop, word):
+    run = graph.run(shop, flow(BREAKS, [*python("pass"), word]))
+    assert run.status == "failed" and "The work changed `src/shop/__init__.py`" in run.note
+    assert (
+        graph.run(shop, flow(BREAKS, [*python("pass"), "{repo}/test_shop.py", "{repo}/.."])).status == "done"
+    )
 
 
 @pytest.mark.parametrize("installed", ["link tree"], indirect=True)

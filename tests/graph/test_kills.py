@@ -27,17 +27,17 @@ if approval rejected -> end
 merge -> end
 '''
 [nodes]
-plan = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "plan", "{repo}"] }
-a = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "a", "{repo}"] }
-b = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "b", "{repo}"] }
+plan = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "plan"] }
+a = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "a"] }
+b = { edits = true, command = ["{python}", "-S", "{repo}/node.py", "b"] }
 join = { fan_in = "all" }
-verify = { tests = ["{python}", "-S", "{repo}/node.py", "verify", "{repo}"] }
+verify = { tests = ["{python}", "-S", "{repo}/node.py", "verify"] }
 approval = { kind = "human" }
 merge = {}
 """
 NODE = """
 import os, sys, time
-name, repo = sys.argv[1:]
+name, repo = sys.argv[1], sys.path[0]
 open(f"{repo}/calls", "a").write(name + " ")
 if name != "verify":
     open(f"{name}.out", "a").write("once")

@@ -2,23 +2,21 @@
 
 import json
 import re
-import runpy
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from pathlib import Path
 from time import monotonic
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from labkit.errors import LabkitError
 from labkit.graph.engine import agents
 from labkit.graph.engine.context import Cancelled, Context
+from labkit.graph.engine.execution import Execution
 from labkit.graph.engine.programs import Programs
 from labkit.graph.engine.replies import Output, Reply, checked, from_command, saying
 from labkit.graph.engine.threads import in_background
-from labkit.graph.git import supplies
-from labkit.graph.git.isolation import ImportWatch
-from labkit.graph.spec.words import Outcome, Role
+from labkit.graph.git import leaks, supplies
+from labkit.graph.spec.words import Outcome
 from labkit.i18n import _, language
 
 PROTOCOL = 1
@@ -35,20 +33,20 @@ class SetupFailed(LabkitError):
     """The workflow's `setup` command failed on the files that a verifier was to judge."""
 
 
-def perform(context: Context, programs: Programs, root: Path, latency: float) -> Reply:
+def perform(context: Context, execution: Execution) -> Reply:
     """A node's reply, once it has been checked against what the node declares."""
 
     def work() -> Reply:
         try:
-            reply = checked(_act(context, programs, root), context.node)
+            reply = checked(_act(context, execution), context.node)
         except SetupFailed as error:
             if Outcome.FAILED not in context.node.outcomes:
                 raise
             return saying(context.node, Outcome.FAILED, str(error))
-        context.wait(latency * (reply.calls or 0) * context.node.stand_in)
+        context.wait(execution.run.latency * (reply.calls or 0) * context.node.stand_in)
         return reply
 
-    return in_time(work, context, programs)
+    return in_time(work, context, execution.programs)
 
 
 def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
@@ -82,41 +80,51 @@ def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
 
 def set_up(command: Sequence[str], context: Context, programs: Programs) -> None:
     """Run the workflow's `setup` in a node's worktree. Its failure must not stop a maker from mending it."""
-    if command and (output := programs.run(command, context)).status and context.node.role == Role.VERIFY:
+    if command and (output := programs.run(command, context)).status and context.verifies:
         raise SetupFailed(output.failure().cause, "`setup`")
 
 
-def run_tests(context: Context, programs: Programs) -> Output:
+def run_tests(context: Context, execution: Execution) -> Output:
     """Run a node's tests, and make sure that they judged the worktree."""
-    program, *args = context.node.tests
-    watch = ImportWatch(context.worktree.repo, context.folder, [program.strip("{}"), *args])
-    output = programs.run([program, *watch.options, *args], context, variables=watch.variables)
-    watch.check()
-    return output
+    return _on_the_work(context, execution, lambda: _run(context.node.tests, context, execution.programs))
 
 
-def function_in(root: Path, reference: str) -> Callable[[Context], object]:
-    """The function that `file.py:name` names in the checkout."""
-    file, _colon, name = reference.rpartition(":")
-    found: Any = runpy.run_path(str(root / file)).get(name) if (root / file).is_file() else None
-    if not callable(found):
-        raise no_function(reference)
-    return found  # type: ignore[no-any-return]
-
-
-def no_function(reference: str) -> LabkitError:
-    return LabkitError(_("`{function}` was not found. Write it as `file.py:name`.", function=reference))
-
-
-def _act(context: Context, programs: Programs, root: Path) -> object:
-    node = context.node
-    if node.function:
-        return (node.function if callable(node.function) else function_in(root, node.function))(context)
+def _act(context: Context, execution: Execution) -> object:
+    node, programs = context.node, execution.programs
     if node.tests:
-        return _judge(context, run_tests(context, programs))
+        return _judge(context, run_tests(context, execution))
     if node.agent:
         return agents.ask(context, programs)
-    return from_command(node, programs.run(node.command, context, _brief(context)))
+    if node.function:
+        return _on_the_work(context, execution, lambda: execution.functions.call(context))
+    brief = _brief(context)
+    return from_command(
+        node, _on_the_work(context, execution, lambda: _run(node.command, context, programs, brief))
+    )
+
+
+def _run(command: Sequence[str], context: Context, programs: Programs, given: str = "") -> Output:
+    return programs.run(leaks.leaving_bytecode(command) if context.verifies else command, context, given)
+
+
+def _on_the_work(context: Context, execution: Execution, work: Callable[[], T]) -> T:
+    """What `work` returns. A verifier's is refused if it reached the checkout."""
+    if not context.verifies:
+        return work()
+    tree, command = context.worktree, context.node.tests or context.node.command
+    leaks.refuse_changed_arguments(tree, command)
+    # The import may have been the user's own, in another terminal. Tests cost nothing to run again.
+    for _try in range(2 if context.node.tests else 1):
+        with execution.watch.watching(tree, command) as imported:
+            result = work()
+        if not imported:
+            return result
+    message = _(
+        "`{file}` was imported from your checkout, so the work may not have been judged. Run Python without "
+        "`-I`, `-E` and `-S`, and add to `PYTHONPATH` instead of replacing it. If it was you who imported it "
+        "just now, nothing needs to change."
+    )
+    raise LabkitError(message.format(file=imported[0]))
 
 
 def _brief(context: Context) -> str:

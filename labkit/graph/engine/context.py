@@ -60,8 +60,12 @@ class Context:
     @property
     def env(self) -> dict[str, str]:
         """The environment for a program that it starts, which keeps that program out of the checkout."""
-        isolation = Isolation(self.worktree.repo, self.folder)
-        return isolation.variables(verifying=self.node.role == Role.VERIFY)
+        return Isolation(self.worktree.repo, self.folder).variables(verifying=self.verifies)
+
+    @property
+    def verifies(self) -> bool:
+        """Whether the node's verdict can let the work merge."""
+        return self.node.role == Role.VERIFY
 
     def wait(self, seconds: float) -> None:
         """Sleep, unless the node is cancelled."""

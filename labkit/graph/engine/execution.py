@@ -9,8 +9,10 @@ from typing import Any
 
 from labkit.errors import BadInput
 from labkit.graph.approval.state_file import StateFile
+from labkit.graph.engine.functions import Functions
 from labkit.graph.engine.journal import Journal
 from labkit.graph.engine.programs import Programs
+from labkit.graph.git.leaks import BytecodeWatch
 from labkit.graph.git.repository import Repository
 from labkit.graph.git.worktrees import Worktrees
 from labkit.graph.records import Run, Step
@@ -52,6 +54,7 @@ class Execution:
         self.repo, self.journal, self.run, self.clock, self._on_step = repo, journal, run, clock, on_step
         self.topology, self.state_file = Topology(run.workflow), StateFile(repo.root, journal)
         self.trees, self.programs = Worktrees(repo, run.token, run.workflow.copy), Programs(journal)
+        self.functions, self.watch = Functions(repo), BytecodeWatch(repo.root)
         self.steps = list(run.steps)
         self.merges_made = 0
         self._shown = monotonic()

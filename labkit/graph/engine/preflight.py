@@ -7,6 +7,7 @@ from labkit.errors import LabkitError
 from labkit.graph.engine import actions
 from labkit.graph.engine.context import Context
 from labkit.graph.engine.execution import Execution, Position
+from labkit.graph.engine.functions import no_function
 from labkit.graph.engine.programs import resolved
 from labkit.graph.engine.step import Turn
 from labkit.graph.git import supplies
@@ -53,7 +54,7 @@ def _can_commit(execution: Execution) -> None:
 def _has_program(execution: Execution, node: Node, *, makers: bool) -> None:
     root = execution.repo.root
     if isinstance(node.function, str) and not (root / node.function.rpartition(":")[0]).is_file():
-        raise actions.no_function(node.function)
+        raise no_function(node.function)
     if command := node.command or node.tests or [node.agent] * bool(node.agent):
         path = Path(command[0].replace("{python}", "/").replace("{repo}", "/"))
         if path.is_absolute() or path.name == command[0]:
@@ -89,7 +90,7 @@ def _tests_start(execution: Execution, context: Context) -> None:
     unseen = set(supplies.not_held(root, "--ignored", "--exclude-standard")) - {"state.md"}
     if not paid and not unseen and not (root / ".gitmodules").exists():
         return
-    if (output := actions.run_tests(context, execution.programs)).status:
+    if (output := actions.run_tests(context, execution)).status:
         advice = supplies.advice(root, context.folder, " ".join([output.report, *args]))
         if advice or output.status in _CANNOT_START:
             raise LabkitError(

@@ -17,7 +17,7 @@ from labkit.graph.git.merging import MergeConflict, combine
 from labkit.graph.records import Step
 from labkit.graph.spec.node import node_place
 from labkit.graph.spec.topology import Topology
-from labkit.graph.spec.words import GOOD, FanIn, Kind, Outcome, Role
+from labkit.graph.spec.words import GOOD, FanIn, Kind, Outcome
 from labkit.i18n import _
 
 
@@ -52,7 +52,7 @@ class Turn:
         """The node's reply, and the commit that holds its edits."""
         execution, context, node = self.execution, self.context, self.node
         try:
-            reply = actions.perform(context, execution.programs, execution.repo.root, execution.run.latency)
+            reply = actions.perform(context, execution)
         except BaseException:
             execution.trees.abandon(context.subtask)
             raise
@@ -60,14 +60,14 @@ class Turn:
             if context.opened and node.edits:
                 return reply, context.opened.save(f"{node.name}, round {context.round}")
             if context.opened:
-                context.opened.expect_unchanged(context.commit, litter=node.role == Role.VERIFY)
+                context.opened.expect_unchanged(context.commit, litter=context.verifies)
         return reply, context.commit
 
     def _open(self, context: Context) -> None:
         trees = self.execution.trees
         with self.in_git(), trees.lock:
             context.wait(0)  # once cancelled, a node must not reset a folder that may be another's
-            context.opened = trees.open(context.subtask, context.commit, new=self.node.role == Role.VERIFY)
+            context.opened = trees.open(context.subtask, context.commit, new=context.verifies)
         actions.set_up(self.execution.run.workflow.setup, context, self.execution.programs)
 
     def _hear(self) -> tuple[Reply, str]:

@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from labkit.errors import LabkitError
 from labkit.graph.git.guard import sitecustomize
 from labkit.graph.git.repository import Repository, environment
-from labkit.i18n import _
 
 _GUARD = str(Path("labkit/graph/git/guard"))
+_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": ""}
 _UNMOVED = {"HOME", "USERPROFILE"}  # a repository of dotfiles is its owner's home
 
 
@@ -19,7 +19,7 @@ class Isolation:
     """The way from a repository's checkout to one of its worktrees."""
 
     def __init__(self, repo: Repository, worktree: Path) -> None:
-        self._checkouts, self._worktree = _checkouts(repo), worktree
+        self._checkouts, self._worktree = checkouts(repo), worktree
 
     def moved(self, path: str) -> str | None:
         """The same place in the worktree. None outside the checkout, and in an environment there."""
@@ -36,7 +36,8 @@ class Isolation:
             "LABKIT_WORKTREE": str(self._worktree),
             "LABKIT_MAKING": "" if verifying else "1",
             # Stale bytecode can fail a correct fix: a file rewritten at once, at one size, looks unchanged.
-            "PYTHONDONTWRITEBYTECODE": "1",
+            # A verifier's worktree is new, and there the bytecode shows a Python that has shed the guard.
+            **(_BYTECODE if verifying else {"PYTHONDONTWRITEBYTECODE": "1"}),
             "PYTHONUTF8": "1",
         }
 
@@ -57,64 +58,29 @@ class Isolation:
 @contextmanager
 def guarding_functions(repo: Repository, token: str) -> Iterator[None]:
     """Inside, any Python that a node's function starts in a worktree of this run imports from there."""
-    wanted = {**_guard(_checkouts(repo), os.getenv("PYTHONPATH")), "LABKIT_RUN": token, "LABKIT_WORKTREE": ""}
+    wanted = _guard(checkouts(repo), os.getenv("PYTHONPATH")) | {"LABKIT_RUN": token, "LABKIT_WORKTREE": ""}
+    wanted |= _BYTECODE
     before = {name: os.environ[name] for name in wanted if name in os.environ}
     os.environ.update(wanted)
+    wrote_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # a maker would commit it
     try:
         yield
     finally:
+        sys.dont_write_bytecode = wrote_none
         for name in wanted:
             os.environ.pop(name, None)
         os.environ.update(before)
 
 
-def _guard(checkouts: list[str], imports: str | None) -> dict[str, str]:
+def _guard(roots: list[str], imports: str | None) -> dict[str, str]:
     ours = str(Path(sitecustomize.__file__).parent)
     theirs = (
         [folder for folder in imports.split(os.pathsep) if not folder.endswith(_GUARD)] if imports else []
     )
-    return {"PYTHONPATH": os.pathsep.join([ours, *theirs]), "LABKIT_CHECKOUT": "\n".join(checkouts)}
+    return {"PYTHONPATH": os.pathsep.join([ours, *theirs]), "LABKIT_CHECKOUT": "\n".join(roots)}
 
 
-def _checkouts(repo: Repository) -> list[str]:
+def checkouts(repo: Repository) -> list[str]:
     """A user who works in a worktree of their own may have installed the main checkout."""
     roots = [repo.root, *[repo.common.parent] * (repo.common.name == ".git")]
     return list(dict.fromkeys(map(os.path.realpath, roots)))
-
-
-class ImportWatch:
-    """Notices tests that import the checkout all the same, since a wrapper or `python -I` shed the guard.
-
-    Python is told to keep its bytecode in a folder of ours, where each file shows what was imported.
-    """
-
-    def __init__(self, repo: Repository, worktree: Path, command: Sequence[str]) -> None:
-        self._repo, self._worktree, self._cache = repo, worktree, repo.store / "bytecode"
-        python = re.fullmatch(r"(py|python[\d.]*|pytest)(\.exe)?", Path(command[0]).name.lower())
-        deaf = python and any(re.fullmatch(r"-[A-Za-z]*[IE][A-Za-z]*", word) for word in command[1:4])
-        self.options = (
-            ["-X", f"pycache_prefix={self._cache}"] if deaf and python and python[1] != "pytest" else []
-        )
-        self.variables = (
-            {} if python else {"PYTHONPYCACHEPREFIX": str(self._cache), "PYTHONDONTWRITEBYTECODE": ""}
-        )
-
-    def check(self) -> None:
-        """Refuse the tests' verdict if they imported the checkout, and forget what they imported."""
-        isolation, leaked = Isolation(self._repo, self._worktree), []
-        for top in (self._worktree, self._repo.root):
-            mirror = self._cache.joinpath(*top.parts[1:])
-            for folder, below, files in os.walk(mirror):
-                source = top / Path(folder).relative_to(mirror)
-                if top == self._repo.root and not isolation.moved(str(source)):
-                    below.clear()
-                    continue
-                for file in files:
-                    Path(folder, file).unlink(missing_ok=True)
-                    leaked += [source / f"{file.partition('.')[0]}.py"] * (top == self._repo.root)
-        if leaked:
-            message = _(
-                "The tests imported `{file}` from your checkout, so they did not judge the work. Run Python "
-                "without `-I` and `-E`, and add to `PYTHONPATH` instead of replacing it."
-            )
-            raise LabkitError(message.format(file=leaked[0].relative_to(self._repo.root).as_posix()))

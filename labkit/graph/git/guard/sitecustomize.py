@@ -66,11 +66,13 @@ class Redirect:
             from importlib.util import spec_from_file_location
 
             return spec_from_file_location(name, file)
-        # A maker's script in the checkout may have uncommitted modules of its own beside it.
-        beside_script = os.path.isfile(sys.argv[0]) and origin.startswith(sys.path[0] + os.sep)
-        if file and not (self.making and beside_script):
+        if file and not self.may_be_uncommitted(origin):
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return spec
+
+    def may_be_uncommitted(self, file: str) -> bool:
+        """A maker's script in the checkout may have uncommitted modules of its own beside it."""
+        return self.making and os.path.isfile(sys.argv[0]) and file.startswith(sys.path[0] + os.sep)
 
 
 def _worktree() -> str:
@@ -90,6 +92,7 @@ def _install() -> None:
         )
         sys.path[:] = map(redirect.searched, sys.path)
         sys.meta_path.insert(0, redirect)
+        sys.dont_write_bytecode = True
     ours = sys.modules.pop(__name__)
     try:
         __import__(__name__)  # the user's own sitecustomize, which this one has hidden
