@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby
 
 from labkit.graph.records import Run, Step
-from labkit.graph.spec.node import HUMAN_TIMEOUT, REQUEST_PARTS, Node
+from labkit.graph.spec.node import REQUEST_PARTS, Node
 from labkit.graph.spec.topology import Topology
 from labkit.graph.spec.words import GOOD, FanIn, Kind, Outcome, Role, Status
 from labkit.graph.spec.workflow import Workflow
@@ -123,9 +123,9 @@ def of_approval(nodes: Sequence[Node]) -> Iterator[str]:
     humans = [node for node in nodes if node.kind == Kind.HUMAN]
     if not humans:
         yield _('Nobody approves the merge. Put a node with `kind = "human"` before it.')
-    elif all(node.timeout == HUMAN_TIMEOUT for node in humans):
+    elif all(node.default_timeout for node in humans):
         message = _(
-            "`{node}` waits labkit's default of 7 days. Choose another `timeout`, and its `on_timeout`."
+            "`{node}` has no timeout rule. Say how long it waits in `timeout`, and what then in `on_timeout`."
         )
         yield message.format(node=humans[0].name)
     for node in humans:

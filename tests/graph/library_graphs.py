@@ -154,10 +154,10 @@ RIGHT = {
             approval=human(on_timeout="escalate"),
             head=human(),
         ),
-        "a rejection that goes through research, in a field of its own": toml(
+        "a rejection that goes through research, in a field of its own, after a week": toml(
             GATED.replace("rejected -> implement", "rejected -> research"),
             THIRD,
-            approval=human(writes=["opinion"]),
+            approval=human(writes=["opinion"], timeout="7d"),
             implement=maker(reads=["requirements", "feedback", "opinion"]),
         ),
     },
@@ -251,7 +251,7 @@ WRONG = {
     "the default time limit": (
         3,
         toml(GATED, THIRD).replace('timeout = "2d"', ""),
-        "default of 7 days",
+        "has no timeout rule",
         False,
     ),
     "half a request": (

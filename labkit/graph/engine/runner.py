@@ -106,8 +106,9 @@ def _lift_cap(repo: Repository, journal: Journal, stopped: Run) -> bool:
 
 
 def _behaviour(outline: Mapping[str, Any]) -> object:
-    """A workflow without its responsibilities, which may only have changed language."""
-    return {**outline, "nodes": [node | {"responsibility": ""} for node in outline["nodes"]]}
+    """A workflow without what changes no step: its responsibilities, and which limits were spelt out."""
+    unsaid = dict.fromkeys(("responsibility", "default_timeout"))
+    return {**outline, "nodes": [node | unsaid for node in outline["nodes"]]}
 
 
 def _shape(outline: Mapping[str, Any]) -> object:

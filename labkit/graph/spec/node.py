@@ -15,7 +15,6 @@ RESERVED_FIELDS = frozenset({"decision", "subtasks", "node", "outcome"})
 ACTIONS = ("function", "command", "tests", "agent", "fan_in")
 REQUEST_PARTS = ("happened", "changed", "why", "consequences")
 DAY = 24 * 3600
-HUMAN_TIMEOUT = 7 * DAY
 
 _CHOICES: dict[str, type[Keyword]] = {
     "kind": Kind,
@@ -53,6 +52,7 @@ class Node:
     timeout: float = 0
     on_timeout: str = OnTimeout.REJECT
     request: Mapping[str, str] = field(default_factory=dict, hash=False)
+    default_timeout: bool = field(default=False, repr=False)  # whether its author left `timeout` out
 
     def __post_init__(self) -> None:
         try:
@@ -86,7 +86,8 @@ class Node:
             self._set(kind=Kind.AGENT)
         default = (Outcome.PASSED, Outcome.FAILED) if self.role == Role.VERIFY else (Outcome.DONE,)
         self._set(outcomes=names(self.outcomes, OUTCOME) or self._fixed_outcomes() or default)
-        self._set(timeout=self.timeout or (HUMAN_TIMEOUT if self.kind == Kind.HUMAN else 600))
+        if not self.timeout:
+            self._set(timeout=7 * DAY if self.kind == Kind.HUMAN else 600, default_timeout=True)
 
     def _fixed_outcomes(self) -> tuple[str, ...]:
         if self.kind == Kind.HUMAN:
