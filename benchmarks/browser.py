@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -45,13 +44,7 @@ class Server:
 def serve(
     home: Path, env: Mapping[str, str], start: Sequence[str] = (sys.executable, "-m", "labkit", "start")
 ) -> Iterator[Server]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command, env = (
-        [*start, "--no-browser", "--port", str(port)],
-        {**os.environ, **env, "LABKIT_HOME": str(home)},
-    )
+    command, env = [*start, "--no-browser"], {**os.environ, **env, "LABKIT_HOME": str(home)}
     with subprocess.Popen(
         command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
     ) as lab:

@@ -1,10 +1,11 @@
-"""The student's files as the server gives them to JupyterLab. Nothing here changes a file."""
+"""The student's files as the server gives them to JupyterLab."""
 
 from pathlib import PurePosixPath
 from typing import Any
 
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 
+from labkit.cli.draft_handler import DraftHandler
 from labkit.course.cells import drop_widgets, source
 from labkit.course.updates import damaged, kept_copies
 from labkit.errors import LabkitError
@@ -16,6 +17,9 @@ from labkit.views.study.progress import as_output, overview
 
 class CourseFiles(AsyncLargeFileManager):
     """Opens a notebook with no dead widget in it, and with today's standing under a `Progress()` cell."""
+
+    def get_extra_handlers(self) -> list[Any]:
+        return [*super().get_extra_handlers(), ("/api/labkit/draft", DraftHandler)]  # type: ignore[no-untyped-call]
 
     async def get(self, path: str, *args: Any, **options: Any) -> Any:
         model = await super().get(path, *args, **options)  # type: ignore[no-untyped-call]

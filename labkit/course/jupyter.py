@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from pathlib import Path
+from zlib import crc32
 
 from labkit.course.terminal import own_shell, shell_command
 from labkit.files.writing import write_whole
@@ -35,6 +36,14 @@ def last_language() -> str:
     return "fa"
 
 
+def own_port() -> int:
+    """This home's port, which other Jupyters do not compete for.
+
+    A browser keeps text that was typed after the server stopped, and gives it back only to the same address.
+    """
+    return 20_000 + crc32(bytes(home())) % 10_000
+
+
 def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
     """Serve until interrupted. The server's token stays on."""
     private = home() / ".jupyter"
@@ -63,7 +72,7 @@ def open_lab(notebook: Path, *, browser: bool, port: int | None) -> None:
         "--ServerApp.contents_manager_class=labkit.cli.contents.CourseFiles",
         "--LabApp.custom_css=True",
         "--ServerApp.jpserver_extensions=jupyter_lsp=False",  # its search for language servers is slow
-        *([] if port is None else [f"--port={port}"]),
+        f"--port={own_port() if port is None else port}",
     ]
     from labkit.course.server import CourseLab  # imports JupyterLab
 

@@ -5,36 +5,58 @@ tabs never overwrite each other.
 """
 
 from datetime import datetime
-from pathlib import Path
+from hashlib import sha256
 from typing import Any
 
 from labkit.files.reading import MB, read_text
 from labkit.files.writing import write_whole
+from labkit.paths import home
 from labkit.study import progress
 
 _A_SENTENCE = 80  # characters
 
 
-def save(name: str, text: str, at: datetime, *, sitting: str = "", edit: int = 0, **details: Any) -> bool:
-    """Store a sitting's text after its `edit`-th change. Returns False if it, or a later one, is there."""
-    same = [entry for entry in progress.entries(name) if sitting and entry.data.get("sitting") == sitting]
-    if any(entry.data.get("edit", 0) >= edit for entry in same):
-        return False
-    # A draft that loses much at one stroke stays, since the stroke may have been a slip.
-    outdone = [entry.id for entry in same[-1:] if len(entry.data["text"]) < len(text) + _A_SENTENCE]
-    progress.record("draft", name, at, replacing=outdone, text=text, sitting=sitting, edit=edit, **details)
-    return True
+def home_key() -> str:
+    """Tells this home from another that the same browser has seen."""
+    return sha256(bytes(home())).hexdigest()[:12]
 
 
-def save_file(path: Path, template: str, name: str, text: str, at: datetime, **edit: Any) -> bool:
-    """The same, for a box that edits a file. What an editor has put there meanwhile is kept as a draft."""
-    known = [template, *(entry.data["text"] for entry in progress.entries(name) if entry.kind == "draft")]
-    if path.exists() and (there := read_text(path, MB)) not in known:
-        save(name, there, at)
-    new = save(name, text, at, **edit)
-    if text == latest(name):
-        write_whole(path, text.encode(errors="replace"))
-    return new
+def save(
+    name: str,
+    text: str,
+    at: datetime,
+    *,
+    template: str | None = None,
+    sitting: str = "",
+    edit: int = 0,
+    **details: Any,
+) -> bool:
+    """Store a sitting's text after its `edit`-th change, and say whether it is the box's latest draft.
+
+    An edit may arrive twice, or after a later one. A box with a `template` edits the home's file `name`, and
+    what an editor has put there meanwhile is kept as a draft.
+    """
+    with progress.locked():
+        earlier = [entry for entry in progress.entries(name) if entry.kind == "draft"]
+        same = [entry for entry in earlier if sitting and entry.data.get("sitting") == sitting]
+        if any(entry.data.get("edit", 0) >= edit for entry in same):
+            return text == latest(name)
+        if template is not None:
+            there = in_file(name, template)
+            if there not in (template, *(entry.data["text"] for entry in earlier)):
+                progress.record("draft", name, at, text=there)
+            write_whole(home() / name, text.encode(errors="replace"))
+        # A draft that loses much at one stroke stays, since the stroke may have been a slip.
+        outdone = [entry.id for entry in same[-1:] if len(entry.data["text"]) < len(text) + _A_SENTENCE]
+        progress.record(
+            "draft", name, at, replacing=outdone, text=text, sitting=sitting, edit=edit, **details
+        )
+        return True
+
+
+def in_file(name: str, template: str) -> str:
+    """The text of the home's file `name`, which is `template` until the student types."""
+    return read_text(home() / name, MB) if (home() / name).exists() else template
 
 
 def latest(name: str) -> str:

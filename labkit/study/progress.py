@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,6 +36,9 @@ _SCHEMA = (
     """CREATE TABLE entries (id TEXT NOT NULL UNIQUE, at TEXT NOT NULL, kind TEXT NOT NULL,
        subject TEXT NOT NULL, data TEXT NOT NULL)""",
 )
+
+
+_held: ContextVar[Database] = ContextVar("progress")
 
 
 class Entry(NamedTuple):
@@ -89,8 +93,7 @@ def record(
     With `once`, the same news again (as from Run All) changes nothing.
     """
     key = json.dumps([kind, subject, data, None if once else at.isoformat()], sort_keys=True)
-    make_home()
-    with _open() as db, db.transaction():
+    with locked() as db:
         stamps = db.query("SELECT coalesce(json_extract(data, '$._after'), at) FROM entries")
         latest = max((datetime.fromisoformat(stamp) for (stamp,) in stamps), default=at)
         after = latest + timedelta(microseconds=1) if latest > at else None
@@ -104,11 +107,22 @@ def record(
 
 def add(new: Iterable[Entry]) -> int:
     """Store the entries that are not there yet, all or none, and say how many those were."""
-    make_home()
-    with _open() as db, db.transaction():
+    with locked() as db:
         for entry in new:
             _insert(db, entry)
         return int(db.query("SELECT total_changes()")[0][0])
+
+
+@contextmanager
+def locked() -> Iterator[Database]:
+    """Inside, nobody else writes, and what is recorded is stored all or none."""
+    make_home()
+    with _open() as db, db.transaction():
+        token = _held.set(db)
+        try:
+            yield db
+        finally:
+            _held.reset(token)
 
 
 def _insert(db: Database, entry: Entry) -> None:
@@ -124,6 +138,8 @@ def _entry(key: str, stamp: str, kind: str, subject: str, text: str) -> Entry:
     return Entry(key, at if at.utcoffset() else at.astimezone(), kind, subject, data, after)
 
 
-def _open() -> closing[Database]:
+def _open() -> AbstractContextManager[Database]:
+    if held := _held.get(None):
+        return nullcontext(held)
     # Open for one call only: Windows cannot move or delete a file that a kernel holds.
     return closing(Database(path(), b"LKPR", FORMAT, _SCHEMA))

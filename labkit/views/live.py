@@ -1,14 +1,10 @@
 """What every widget shares: a still picture for readers with no kernel, direction, and errors on the page."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from labkit.errors import LabkitError
-from labkit.files.reading import MB, read_text
 from labkit.i18n import _, direction, isolate
-from labkit.paths import home
 from labkit.study import drafts
 from labkit.views.page import RED, Page, panel
 
@@ -53,23 +49,14 @@ class Live:
     def checkbox(self, label: str, value: bool = False) -> Any:
         return self.w.Checkbox(value, description=isolate(label).replace("`", ""), indent=False)
 
-    def text_box(self, name: str, placeholder: str = "", *, rows: int = 8) -> Any:
-        """A box whose text is kept in the progress file, under `name`."""
-        return self._box(name, partial(drafts.latest, name), drafts.save, placeholder=placeholder, rows=rows)
-
-    def file_box(self, path: Path, template: str) -> Any:
-        """A box that edits a file in the home, which is not made until the student types."""
-
-        def read() -> str:
-            return read_text(path, MB) if path.exists() else template
-
-        write = partial(drafts.save_file, path, template)
-        return self._box(path.relative_to(home()).as_posix(), read, write, rows=12)
-
-    def _box(self, name: str, read: Callable[[], str], write: Callable[..., bool], **looks: Any) -> Any:
+    def text_box(self, name: str, *, template: str | None = None, **looks: Any) -> Any:
+        """A box whose text is kept as drafts. With a `template`, it edits the home's file `name`."""
         from labkit.views.text_box import Draft, TextBox  # imports anywidget
 
-        box = TextBox(name, lambda: Draft(read()), write, self.guard, **looks)
+        def read() -> Draft:
+            return Draft(drafts.latest(name) if template is None else drafts.in_file(name, template))
+
+        box = TextBox(name, read, self.guard, template=template, **looks)
         self.guard(box.reload)()
         return box
 

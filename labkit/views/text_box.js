@@ -26,8 +26,23 @@ function withStorage(action) {
   }
 }
 
+// Whether the server has stored an edit. Only the course's own server can: see labkit/cli/draft_handler.py.
+async function post(edit) {
+  try {
+    const { baseUrl, token } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+    const xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)?.[1] ?? "";
+    const headers = { "X-XSRFToken": xsrf, ...(token && { Authorization: `token ${token}` }) };
+    const body = new Blob([JSON.stringify(edit)]);
+    const keepalive = body.size < 60_000; // it then outlives the page; browsers refuse that above 64 KiB
+    return (await fetch(`${baseUrl}api/labkit/draft`, { method: "POST", headers, body, keepalive })).status === 204;
+  } catch {
+    return false;
+  }
+}
+
 function render({ model, el }) {
-  const { key, words, aids, rows, direction } = model.get("setup");
+  const { box, words, aids, rows, direction } = model.get("setup");
+  const key = `labkit ${box.home} ${box.name}\n`;
   const field = rows > 1 ? element("textarea", { rows }) : element("input", { type: "text" });
   Object.assign(field, { placeholder: words.placeholder, ariaLabel: words.placeholder });
   const ticks = Object.keys(aids).map((value) => element("input", { type: "checkbox", value }));
@@ -38,7 +53,8 @@ function render({ model, el }) {
   el.classList.add("labkit-box");
   el.append(field, element("div", {}, ...labels, status), others);
 
-  let details, sitting, edit, unsaved, noted, unsent, impatient;
+  // `newest` is the last edit until the kernel has it too, and `noted` whether the browser has kept it.
+  let details, sitting, edit, newest, noted, unsent, impatient;
   const directionOf = (text) => writingDirection(text, direction);
   const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
   const alike = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -67,10 +83,10 @@ function render({ model, el }) {
     const draft = model.get("shown");
     if (!draft.turn) return;
     list(draft.others);
-    if (unsaved && alike(details, draft.details)) return; // what is in the box is newer
+    if (newest && alike(details, draft.details)) return; // what is in the box is newer
     send();
     clearTimeout(impatient);
-    unsaved = null;
+    newest = null;
     fill(draft);
     say(draft.text ? "saved" : "");
   }
@@ -84,8 +100,8 @@ function render({ model, el }) {
 
   function change() {
     field.dir = directionOf(field.value);
-    unsaved = { text: field.value, aids: ticked(), details, sitting, edit: ++edit, at: Date.now() };
-    noted = withStorage((storage) => storage.setItem(key + sitting, JSON.stringify(unsaved)));
+    newest = { text: field.value, aids: ticked(), details, sitting, edit: ++edit, at: Date.now() };
+    noted = withStorage((storage) => storage.setItem(key + sitting, JSON.stringify(newest)));
     wait();
     clearTimeout(unsent);
     unsent = setTimeout(send, QUIET);
@@ -93,41 +109,51 @@ function render({ model, el }) {
 
   function send() {
     clearTimeout(unsent);
-    if (unsaved) model.send(unsaved);
+    if (newest) deliver(newest);
   }
 
-  function saved(reply) {
+  function deliver(note) {
+    post({ ...box, ...note }).then((done) => done && stored(note));
+    model.send(note);
+  }
+
+  // An edit is in the progress file. Returns whether it is the newest one.
+  function stored({ sitting, edit }) {
     withStorage((storage) => {
-      const note = JSON.parse(storage.getItem(key + reply.sitting));
-      if (note?.edit <= reply.edit) storage.removeItem(key + reply.sitting);
+      if (JSON.parse(storage.getItem(key + sitting))?.edit <= edit) storage.removeItem(key + sitting);
     });
-    if (unsaved?.sitting !== reply.sitting || unsaved.edit !== reply.edit) return;
-    unsaved = null;
+    if (newest?.sitting !== sitting || newest.edit !== edit) return false;
     clearTimeout(impatient);
     say("saved");
+    return true;
+  }
+
+  function heard(reply) {
+    if (!stored(reply)) return;
+    newest = null;
     list(reply.others);
   }
 
-  // Send what a closed tab or a dead kernel left behind, and show it without waiting for the kernel.
+  // Send what a closed tab or a stopped server left behind, and show it without waiting for the kernel.
   function recover() {
     const notes = [];
     withStorage((storage) => {
       for (const name of Object.keys(storage)) if (name.startsWith(key)) notes.push(JSON.parse(storage[name]));
     });
     for (const note of notes.sort((a, b) => a.at - b.at)) {
-      model.send(note);
+      deliver(note);
       if (!alike(note.details, details)) continue;
       fill(note);
-      [unsaved, noted] = [note, true];
+      [newest, noted] = [note, true];
       wait();
     }
   }
 
-  const look = () => (unsaved ? send() : model.send({}));
+  const look = () => (newest ? send() : model.send({}));
 
   function leave(event) {
     send();
-    if (unsaved && !noted) event.preventDefault();
+    if (["noted", "unkept"].includes(status.className)) event.preventDefault();
   }
 
   field.addEventListener("input", change);
@@ -136,7 +162,7 @@ function render({ model, el }) {
   for (const tick of ticks) tick.addEventListener("change", () => (change(), send()));
   window.addEventListener("beforeunload", leave);
   model.on("change:shown", show);
-  model.on("msg:custom", saved);
+  model.on("msg:custom", heard);
   show();
   recover();
   model.send({});

@@ -1,11 +1,11 @@
 """A text box that loses nothing. text_box.js is its half in the browser.
 
-Each edit is noted in the browser's own storage at once, and stays there until the kernel says that it is in
-the progress file. A box that opens later sends what is still noted. Only then does it say "Saved".
+Each edit is noted in the browser's own storage at once. It is sent to the kernel, whose buttons act on the
+text, and to the server, which outlives a kernel. Once either has it in the progress file, the note goes and
+the box says "Saved". A box that opens later sends what is still noted.
 """
 
 from collections.abc import Callable, Mapping
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,6 @@ import traitlets
 from anywidget import AnyWidget
 
 from labkit.i18n import _, direction
-from labkit.paths import home
 from labkit.study import drafts, progress
 
 
@@ -26,7 +25,7 @@ class Draft(NamedTuple):
 
 
 class TextBox(AnyWidget):
-    """`read` gives the stored draft, and `write` stores one as `drafts.save` does, under `name`.
+    """`read` gives the stored draft. `name` and `template` say where one is stored, as in `drafts.save`.
 
     `guard` wraps what the browser sets off, and `look` is called when the student comes back to the box.
     """
@@ -41,9 +40,9 @@ class TextBox(AnyWidget):
         self,
         name: str,
         read: Callable[[], Draft],
-        write: Callable[..., bool],
         guard: Callable[[Callable[[], object]], Callable[..., None]],
         *,
+        template: str | None = None,
         look: Callable[[], object] | None = None,
         aids: Mapping[str, str] | None = None,
         placeholder: str = "",
@@ -52,17 +51,17 @@ class TextBox(AnyWidget):
         words = {
             "saved": _("Saved."),
             "saving": _("Saving…"),
-            "noted": _("Not saved yet, but kept in this browser. If this stays, run the cell again."),
+            "noted": _("Not saved yet, but kept in this browser. If this stays, start the course again."),
             "unkept": _("Not saved. Copy your text before you leave this page."),
             "others": _("Other versions that you typed"),
             "placeholder": placeholder,
         }
-        key = f"labkit {sha256(bytes(home())).hexdigest()[:12]} {name}\n"
+        box = {"home": drafts.home_key(), "name": name, "template": template}
         super().__init__(
-            setup={"key": key, "words": words, "aids": aids or {}, "rows": rows, "direction": direction()}
+            setup={"box": box, "words": words, "aids": aids or {}, "rows": rows, "direction": direction()}
         )
         self.name, self.draft, self.saved = name, Draft(""), True
-        self._read, self._write, self._guard, self._look = read, write, guard, look or self.reload
+        self._read, self._template, self._guard, self._look = read, template, guard, look or self.reload
         self.on_msg(lambda widget, message, buffers: self.receive(message))
 
     @property
@@ -92,12 +91,10 @@ class TextBox(AnyWidget):
 
         self._guard(save if "text" in message else self._look)()
 
-    def _save(self, draft: Draft, **edit: object) -> None:
-        current = draft.details == self.draft.details
+    def _save(self, draft: Draft, **edit: Any) -> None:
+        current, details = draft.details == self.draft.details, {"aids": draft.aids, **draft.details, **edit}
         try:
-            stored = self._write(
-                self.name, draft.text, progress.now(), aids=draft.aids, **draft.details, **edit
-            )
+            stored = drafts.save(self.name, draft.text, progress.now(), template=self._template, **details)
         except Exception:
             if current:  # a button must not act on older text because the disk is full
                 self.draft, self.saved = draft, False

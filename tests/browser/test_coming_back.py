@@ -5,7 +5,7 @@ from datetime import timedelta, timezone
 
 from benchmarks import browser
 from labkit.i18n import _
-from labkit.study import assessment, progress, standing
+from labkit.study import assessment, drafts, progress, standing
 
 [ASSESSMENT] = [chapter.name for chapter in standing.chapters() if chapter.questions]
 
@@ -14,7 +14,7 @@ def run_question(tab):
     return tab.run_cell('Question("Q1")').locator("textarea")
 
 
-def test_no_mishap_loses_a_character(tab, language, expect):
+def test_no_mishap_loses_a_character(chromium, tab, language, expect):
     typed = ""
 
     def write(text):
@@ -45,9 +45,10 @@ def test_no_mishap_loses_a_character(tab, language, expect):
 
     tab.restart()
     write(" کرنل مرده")
-    expect(status()).to_have_class("noted")
-    context = tab.page.context
-    tab.page.close()
+    expect(status()).to_have_class("saved")
+    write(" و تب بسته")
+    context = chromium.new_context()  # another browser, which has kept nothing
+    tab.page.goto("about:blank")
     tab = browser.Tab(tab.server, context.new_page())
     tab.open(f"{language}/{ASSESSMENT}")
     box = run_question(tab)
@@ -76,6 +77,23 @@ def test_no_mishap_loses_a_character(tab, language, expect):
     [attempt] = assessment.work(progress.entries())["Q1"].attempts
     assert (attempt.answer.data["text"], attempt.answer.data["aids"]) == (typed, ["ai"])
     assert tab.page.evaluate("Object.keys(localStorage).filter(key => key.startsWith('labkit'))") == []
+    context.close()
+
+
+def test_what_is_typed_after_the_server_stopped_is_there_at_the_next_start(chromium, expect, home):
+    context, typed = chromium.new_context(), "بعد از بسته‌شدن سرور"
+    with browser.serve(home, {}) as server:
+        (tab := browser.Tab(server, context.new_page())).open(f"fa/{ASSESSMENT}")
+        expect(box := run_question(tab)).to_be_visible()
+    box.fill(typed)
+    expect(tab.page.locator(".labkit-box [role=status]")).to_have_class("noted")
+    tab.page.close()
+    with browser.serve(home, {}) as server:
+        (tab := browser.Tab(server, context.new_page())).open(f"fa/{ASSESSMENT}")
+        expect(run_question(tab)).to_have_value(typed)
+        expect(tab.page.locator(".labkit-box [role=status]")).to_have_class("saved")
+        tab.close()
+    assert drafts.latest("Q1") == typed
 
 
 def test_the_next_day_opens_on_what_is_due_in_the_language_last_used(chromium, language, expect, home):

@@ -1,8 +1,10 @@
 """The kernel's half of the text box, sent what the browser sends."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from labkit.study import progress
+from labkit.study import drafts, progress
 from labkit.text import writing_direction
 from labkit.views.live import Live
 from labkit.views.page import Page
@@ -33,13 +35,32 @@ def test_two_tabs_keep_both_texts():
 
 
 def test_a_file_that_was_edited_elsewhere_is_not_lost(home):
-    box = Live(Page()).file_box(path := home / "project/notes.md", "template")
+    box, path = Live(Page()).text_box("project/notes.md", template="template"), home / "project/notes.md"
     assert box.value == "template" and not path.exists()
     edit(box, "typed", "tab", 1)
     path.write_text("from an editor")
     edit(box, "typed on", "tab", 2)
     box.reload()
     assert (path.read_text(), box.shown["others"]) == ("typed on", ["from an editor"])
+
+
+def test_an_edit_that_the_server_stored_first_still_reaches_the_boxes_buttons(home):
+    box = Live(Page()).text_box("notes.md", template="")
+    for number, text in enumerate(["a", "ab"], 1):
+        drafts.save("notes.md", text, progress.now(), template="", sitting="tab", edit=number)
+    for number, text in enumerate(["a", "ab"], 1):
+        edit(box, text, "tab", number)
+    assert (box.value, stored(), (home / "notes.md").read_text()) == ("ab", ["ab"], "ab")
+
+
+def test_the_server_and_the_kernel_may_store_at_once(home):
+    def type_all(_writer):
+        for number in range(1, 30):
+            drafts.save("notes.md", "x" * number, progress.now(), template="", sitting="tab", edit=number)
+
+    with ThreadPoolExecutor() as writers:
+        list(writers.map(type_all, range(2)))
+    assert stored() == ["x" * 29] == [(home / "notes.md").read_text()]
 
 
 @pytest.mark.parametrize(

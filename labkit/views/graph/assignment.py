@@ -43,6 +43,8 @@ class Answers(Live):
     def __init__(self, folder: str = FOLDER) -> None:
         super().__init__(Page(_("These boxes edit `answers.md` and `retrospective.md`.")))
         names = (writing.ANSWERS, writing.RETROSPECTIVE)
-        self.boxes = [self.file_box(home() / folder / name, writing.template(name)) for name in names]
+        self.boxes = [
+            self.text_box(f"{folder}/{name}", template=writing.template(name), rows=12) for name in names
+        ]
         titles = [self.w.HTML(Page(f"`{folder}/{name}`").html) for name in names]
         self.show(titles[0], self.boxes[0], titles[1], self.boxes[1])

@@ -44,7 +44,6 @@ class Question(Live):
         self.box = TextBox(
             question,
             read,
-            assessment.save_draft,
             self.guard,
             look=self.refresh,
             aids={key: _("I used {aid}", aid=_(name)) for key, name in assessment.AIDS.items()},

@@ -57,7 +57,7 @@ class HandInForm(Live):
 
     def __init__(self) -> None:
         super().__init__(Page(_("Write your name, and export one file to hand in.")))
-        self.name, self.result = self.text_box("name", _("Your name"), rows=1), self.w.HTML()
+        self.name, self.result = self.text_box("name", placeholder=_("Your name"), rows=1), self.w.HTML()
         self.export = self.button(_("Export"), self.write, "primary")
         self.show(self.name, self.row(self.export), self.result)
 
