@@ -7,6 +7,8 @@ the same is read from its branch.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import zip_longest
 
 from labkit import content
 from labkit.errors import BadInput, not_one_of
@@ -89,13 +91,26 @@ def add_templates(repo: Repository, steps: Sequence[str], *, answers: bool) -> N
 
 
 def answers_in(text: str) -> dict[str, str]:
-    """What follows each question in a text, up to the next one. It may begin on the question's own line."""
-    asked = {wording: question.id for question in questions() for wording in question.text.values()}
-    _before, *parts = re.split(rf"(?m)(?:^[# \t]*)?({'|'.join(map(re.escape, asked))})", text)
+    """What follows each question in a text, up to the next one. It may begin on the question's own line.
+
+    A question is known by its letters alone, since an editor may wrap it, or change its spaces and marks.
+    """
+    asked = {
+        "".join(map(_letters, wording)): each.id for each in questions() for wording in each.text.values()
+    }
+    places = [place for place, typed in enumerate(text) for _letter in _letters(typed)]
+    marks = list(re.finditer("|".join(asked), "".join(map(_letters, text))))
     found: dict[str, str] = {}
-    for wording, answer in zip(parts[::2], parts[1::2], strict=True):
-        found[asked[wording]] = f"{found.get(asked[wording], '')}\n{answer}".strip()
+    for mark, following in zip_longest(marks, marks[1:]):
+        answer = text[places[mark.end() - 1] + 1 : places[following.start()] if following else None]
+        answer = answer.lstrip("?؟.*_").rstrip("#*_ \t")  # the marks around a question
+        found[asked[mark[0]]] = f"{found.get(asked[mark[0]], '')}\n{answer}".strip()
     return found
+
+
+@cache
+def _letters(character: str) -> str:
+    return "".join(filter(str.isalnum, fold(character)))
 
 
 def is_written(text: str) -> bool:
