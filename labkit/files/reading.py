@@ -16,13 +16,16 @@ FilePath = str | os.PathLike[str]
 
 
 def read_bytes(path: FilePath, limit: int) -> bytes:
+    """A file's contents, unless there are more than `limit` bytes of them."""
     try:
         with open(path, "rb") as file:  # noqa: PTH123 (importing pathlib would slow the lab's checks)
-            size = os.fstat(file.fileno()).st_size
-            data = file.read(limit + 1) if size <= limit else b""
+            check_size(path, size := os.fstat(file.fileno()).st_size, limit)
+            # `read` sets aside all that it is asked for, which on Windows is real memory.
+            if len(data := file.read(size + 1)) > size:  # a pipe, or a file that grew
+                data += file.read(limit - size)
     except OSError as error:
         raise BadInput(_("It cannot be read: `{cause}`.", cause=error.strerror)).at(f"`{path}`") from None
-    check_size(path, max(size, len(data)), limit)
+    check_size(path, len(data), limit)
     return data
 
 

@@ -45,7 +45,7 @@ def _text_rows(text: TextIO, separator: str) -> Iterator[list[str]]:
 
 
 def _workbook_rows(path: Path, limit: int, header_fit: Fit) -> list[list[str]]:
-    from zipfile import BadZipFile, ZipFile
+    from zipfile import ZipFile
 
     from openpyxl import load_workbook
 
@@ -58,7 +58,9 @@ def _workbook_rows(path: Path, limit: int, header_fit: Fit) -> list[list[str]]:
             rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows()]
             if any(map(header_fit, rows[:HEADER_WITHIN])):
                 tables[sheet.title] = rows
-    except (BadZipFile, KeyError, OSError, SyntaxError) as error:
+    except BadInput:
+        raise
+    except Exception as error:  # a damaged file raises whatever zlib or openpyxl happens to meet
         raise BadInput(
             _("It is not a workbook that can be opened: `{cause}`.", cause=error), f"`{path}`"
         ) from None

@@ -8,10 +8,17 @@ from pathlib import Path
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    """Write a file, and any folder above it that is missing. One that is replaced keeps its permissions."""
+    if path.is_char_device():  # such as /dev/null, which must stay what it is
+        path.write_bytes(data)
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     part = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        part.write_bytes(data)
+        with part.open("wb") as file:
+            if os.name != "nt" and path.exists():
+                part.chmod(path.stat().st_mode)
+            file.write(data)
         _replace(part, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
