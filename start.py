@@ -14,7 +14,8 @@ import re
 import subprocess
 import sys
 
-from tools.install import PYTHON, ROOT, install, link_labkit
+from tools.environment import PYTHON, ROOT, link_labkit
+from tools.install import install
 
 
 def test(options: list[str]) -> int:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from tools.install import BUILDER, ROOT, STUDENT, WHEELS, PipFailed, download, pins
+from tools.causes import InstallFailed
+from tools.environment import ROOT
+from tools.install import BUILDER, STUDENT, WHEELS, download, pins
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 # Named one by one, since an instructor's clone may also hold hand-ins and grades.
@@ -80,7 +82,7 @@ def main() -> None:
         parser.error(f"{args.folder} is not empty. Name a new folder.")
     try:
         make_stick(args.folder, args.platform, args.python)
-    except PipFailed as failure:
+    except InstallFailed as failure:
         sys.exit(failure.explain())
     except OSError as error:
         sys.exit(f"{args.folder} could not be filled: {error}")

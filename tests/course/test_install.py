@@ -1,4 +1,4 @@
-"""The wheel and start.py, with no network."""
+"""The wheel and start.py, with no network but this machine's."""
 
 import os
 import re
@@ -9,15 +9,18 @@ import sys
 import tomllib
 import zipfile
 from functools import partial
+from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib.metadata import distributions
+from importlib.metadata import distribution, distributions
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 from threading import Thread
+from urllib.parse import urlsplit
 
 import pytest
 from packaging.requirements import Requirement
 
 from labkit.paths import COURSE
-from tools import install, stick
+from tools import causes, environment, install, socks, stick
 
 FOLDERS = ("labkit", "notebooks", "fixtures", "assessment", "lab")
 
@@ -68,9 +71,26 @@ def clone_at(folder, requirements=""):
     return folder
 
 
+def add_wheel(folder, name, version, files):
+    info = f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
+        for file, text in files.items():
+            archive.writestr(file, text)
+        archive.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"{info}/RECORD", "")
+
+
+def add_installer(folder):
+    found = distribution("installer")
+    files = {str(file): file.read_binary() for file in found.files if file.suffix in (".py", ".exe")}
+    add_wheel(folder, "installer", "1", files)
+
+
 def test_start_py_takes_up_a_failed_install_from_a_stick_and_then_needs_no_wheels(wheel, tmp_path):
-    clone = clone_at(tmp_path / "دورهٔ من", "labkit\n")
+    clone = clone_at(tmp_path / "دورهٔ من", "installer==1\nlabkit\n")
     (wheels := clone / "wheels").mkdir()
+    add_installer(wheels)
     failed = run("start.py", "review", cwd=clone)
     assert (
         failed.returncode == 1 and "for labkit" in failed.stderr and "from the stick again" in failed.stderr
@@ -78,6 +98,8 @@ def test_start_py_takes_up_a_failed_install_from_a_stick_and_then_needs_no_wheel
     (clone / ".venv/mine.txt").write_text("not labkit's")
     shutil.copy(wheel[0], wheels)
     assert "Q1 boundary" in run("start.py", "--lang", "en", "review", cwd=clone).stdout
+    [command] = clone.glob(".venv/[bS]*/labkit*")
+    assert b"Q1 boundary" in subprocess.check_output([command, "--lang", "en", "review"])
     shutil.rmtree(wheels)
     later = run(clone / "start.py", "classify", "missing.csv", cwd=tmp_path)
     assert (later.returncode, later.stdout) == (2, "") and (clone / ".venv/mine.txt").exists()
@@ -87,13 +109,38 @@ def test_start_py_takes_up_a_failed_install_from_a_stick_and_then_needs_no_wheel
     assert tested.returncode == 1 and "requirements-dev.txt" in tested.stdout and "FAILED" in tested.stdout
 
 
+def test_an_update_replaces_what_changed_and_an_interrupted_install_is_mended(tmp_path):
+    (wheels := clone_at(tmp_path) / "wheels").mkdir()
+    add_installer(wheels)
+    add_wheel(wheels, "Two_Words", "1", {"small_old.py": "old"})
+    add_wheel(wheels, "Two_Words", "2", {"small_new.py": "new"})
+    # What a Python that has since been removed left behind.
+    (left := tmp_path / ".venv/labkit-installed").parent.mkdir()
+    left.touch()
+    (tmp_path / ".venv/pyvenv.cfg").write_text(f"home = {tmp_path / 'gone'}\nversion = 3.11.0\n")
+    (tmp_path / ".venv/compiled-for-it").touch()
+
+    def installed(version):
+        pins = f"installer==1\ntwo-words=={version}\ntwo-words==9 ; python_version < '3'\n"
+        (tmp_path / "requirements.txt").write_text(pins)
+        assert run("-c", "import start; start.install()", cwd=tmp_path).stderr == ""
+        return {file: file.read_text() for file in tmp_path.glob(".venv/**/site-packages/small_*.py")}
+
+    assert {*installed(1).values()} == {"old"} and not (tmp_path / ".venv/compiled-for-it").exists()
+    (wheels / "installer-1-py3-none-any.whl").rename(tmp_path / "aside")  # it did not change
+    files = installed(2)
+    assert [*files.values()] == ["new"]
+    (tmp_path / "aside").rename(wheels / "installer-1-py3-none-any.whl")
+    next(iter(files)).write_text("n")
+    left.write_text("unfinished")
+    assert installed(2) == files
+
+
 @pytest.fixture
 def index(tmp_path, monkeypatch):
     """The address of a package index that has version 1 of `small`, and no more. pip knows no other."""
     (files := tmp_path / "index/small").mkdir(parents=True)
-    with zipfile.ZipFile(files / "small-1-py3-none-any.whl", "w") as small:
-        small.writestr("small-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: small\nVersion: 1\n")
-        small.writestr("small-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    add_wheel(files, "small", "1", {})
     for name in [name for name in os.environ if re.search(r"(?i)^pip_|_proxy$", name)]:
         monkeypatch.delenv(name)
     handler = partial(SimpleHTTPRequestHandler, directory=files.parent)
@@ -115,11 +162,64 @@ def test_a_stick_gets_the_wheels_of_its_own_platform(index, tmp_path, capsys):
     assert "  small (" in capsys.readouterr().out
 
 
+@pytest.fixture
+def proxy(index):
+    """A SOCKS5 server that leads to the index, whatever it is asked for. Its `asked` lists the hosts."""
+
+    class Socks(StreamRequestHandler):
+        def handle(self):
+            def counted():
+                return self.rfile.read(self.rfile.read(1)[0])
+
+            assert self.rfile.read(1) == b"\5"
+            self.wfile.write(b"\5\2" if (password := 2 in counted()) else b"\5\0")
+            if password:
+                right = (self.rfile.read(1), counted(), counted()) == (b"\1", b"me", b"p@ss")
+                self.wfile.write(b"\1\0" if right else b"\1\1")
+            if self.rfile.read(4) == b"\5\1\0\3":
+                server.asked.append((counted(), int.from_bytes(self.rfile.read(2))))
+                self.wfile.write(b"\5\0\0\1" + bytes(6))
+                with socket.create_connection(("127.0.0.1", urlsplit(index).port)) as far:
+                    socks._relay(self.connection, far)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Socks) as server:
+        server.asked, server.address = [], f"127.0.0.1:{server.server_address[1]}"
+        Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("variable", "start"), [("ALL_PROXY", "socks://"), ("PIP_PROXY", "socks5://me:p%40ss@")]
+)
+def test_a_download_goes_through_a_socks_proxy(proxy, tmp_path, monkeypatch, variable, start):
+    monkeypatch.setenv(variable, start + proxy.address)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://localhost:{(port := deaf.getsockname()[1])}")
+        install.download(["small==1"], tmp_path / "wheels")
+    assert (tmp_path / "wheels/small-1-py3-none-any.whl").exists()
+    assert set(proxy.asked) == {(b"localhost", port)}
+
+
+def test_https_is_tunnelled_and_a_wrong_password_is_named(proxy, index, monkeypatch):
+    def fetch(password):
+        monkeypatch.setenv("HTTPS_PROXY", f"socks5h://me:{password}@{proxy.address}")
+        with socks.http_proxies() as proxies:
+            connection = HTTPConnection(urlsplit(proxies["https_proxy"]).netloc)
+            connection.set_tunnel(urlsplit(index).netloc)
+            connection.request("GET", "/small/")
+            return connection.getresponse().read()
+
+    assert b"small-1-py3" in fetch("p%40ss") and proxy.asked == [(b"127.0.0.1", urlsplit(index).port)]
+    with pytest.raises(OSError, match="refused the name or the password"):
+        fetch("wrong")
+
+
 @pytest.mark.parametrize(
     ("pin", "variable", "scheme", "cause"),
     [
-        ("small==1", "ALL_PROXY", "socks5", "A SOCKS proxy is set"),
-        ("small==1", "ALL_PROXY", "socks", "A SOCKS proxy is set"),
+        ("small==1", "ALL_PROXY", "socks5", "The proxy did not let pip through"),
         ("small==1", "HTTP_PROXY", "http", "The proxy did not let pip through"),
         ("small==1", "PIP_INDEX_URL", "http", "The connection failed"),
         ("absent==1", "UNUSED", "", "The package index refused, or lacks"),
@@ -127,7 +227,7 @@ def test_a_stick_gets_the_wheels_of_its_own_platform(index, tmp_path, capsys):
     ],
 )
 def test_a_failed_download_names_its_cause(index, tmp_path, monkeypatch, pin, variable, scheme, cause):
-    with socket.socket() as deaf, pytest.raises(install.PipFailed) as failure:
+    with socket.socket() as deaf, pytest.raises(causes.InstallFailed) as failure:
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{deaf.getsockname()[1]}")
         install.download([pin], tmp_path / "wheels")
@@ -146,7 +246,7 @@ def test_the_longest_path_is_that_of_the_pinned_packages():
     pinned = {Requirement(pin).name for pin in install.pins(install.STUDENT)}
     files = [str(file) for found in distributions() if found.name.lower() in pinned for file in found.files]
     on_windows = [re.sub(r"^Lib/site-packages/(\.\./)+", "", f"Lib/site-packages/{file}") for file in files]
-    assert max(len(path) for path in on_windows if not path.endswith(".pyc")) == install.LONGEST_PATH
+    assert max(len(path) for path in on_windows if not path.endswith(".pyc")) == environment.LONGEST_PATH
 
 
 def test_a_stick_holds_the_course_and_none_of_the_instructors_own_files(tmp_path, monkeypatch):
