@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from labkit.canon.cases import Word
@@ -30,6 +31,8 @@ _INDEXES = (
     "CREATE INDEX IF NOT EXISTS by_item_kind ON events (item, kind, other)",
     "CREATE INDEX IF NOT EXISTS by_other_kind ON events (other, kind, item)",
 )
+
+_as_json = json.JSONEncoder(default=repr).encode
 
 
 class Refused(BadInput):
@@ -83,7 +86,7 @@ class Event:
 
     def __str__(self) -> str:
         words = _(_SENTENCES[self.kind], actor=self.actor, item=self.item, other=self.other, **self.data)
-        return f"`{self.at:%Y-%m-%d}` {words}"
+        return f"`{self.at.date()}` {words}"
 
 
 class ChainHead(NamedTuple):
@@ -107,33 +110,32 @@ class EventLog:
         return ChainHead(seq, _moment(at), digest)
 
     def append(
-        self, at: datetime | None, kind: EventKind, actor: str, item: str, other: str, data: object
-    ) -> Event:
-        """Seal an event onto the chain, inside the caller's transaction. Only the founding has no `at`."""
+        self, last: ChainHead, at: datetime, kind: EventKind, actor: str, item: str, other: str, data: object
+    ) -> tuple[Event, ChainHead]:
+        """Seal an event after `last`, the head in the caller's transaction. Gives it, and the new head."""
         while self._indexes_to_make:
             self.db.query(self._indexes_to_make.pop())
-        seq, _last, previous = self.head()
-        stamp = at.isoformat(timespec="microseconds") if at else ""
-        row = (seq + 1, stamp, kind, actor, item, other, json.dumps(data, ensure_ascii=False), previous)
+        seq, stamp = last.seq + 1, "" if kind is EventKind.FOUND else at.isoformat(timespec="microseconds")
+        row = (seq, stamp, kind, actor, item, other, json.dumps(data, ensure_ascii=False), last.digest)
         digest = _digest(row)
         self.db.query("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row, digest)
-        self.db.query("UPDATE head SET seq = ?, at = ?, digest = ?", seq + 1, stamp, digest)
-        return _event((*row, digest))
+        self.db.query("UPDATE head SET seq = ?, at = ?, digest = ?", seq, stamp, digest)
+        event = _event(*row)
+        return event, ChainHead(seq, event.at, digest)
 
     def founding(self) -> Event | None:
         """The first event, which names the promoters."""
-        return next(map(_event, self.db.query("SELECT * FROM events WHERE seq = 1")), None)
+        return next(map(_unaltered, self.db.query("SELECT * FROM events WHERE seq = 1")), None)
 
     def __iter__(self) -> Iterator[Event]:
         """Every event after the founding, oldest first."""
-        return map(_event, self.db.query("SELECT * FROM events WHERE seq > 1 ORDER BY seq"))
+        return map(_unaltered, self.db.query("SELECT * FROM events WHERE seq > 1 ORDER BY seq"))
 
     def select(self, kinds: Collection[EventKind], item: str | None, other: str | None) -> list[Event]:
         """The events of some kinds with this `item` and this `other`, oldest first. None matches any."""
-        named = {column: name for column, name in [("item", item), ("other", other)] if name is not None}
-        tests = [*(f"{column} = ?" for column in named), f"kind IN ({', '.join('?' * len(kinds))})"]
-        sql = f"SELECT * FROM events WHERE {' AND '.join(tests)} ORDER BY seq"
-        return list(map(_event, self.db.query(sql, *named.values(), *kinds)))
+        sql = _selecting(len(kinds), item is not None, other is not None)
+        names = [name for name in (item, other) if name is not None]
+        return list(map(_unaltered, self.db.query(sql, *kinds, *names)))
 
     def audit(self, trusted_head: str | None) -> list[str]:
         """A sentence for each event that was altered or removed, and for a head that is not in the chain."""
@@ -158,17 +160,27 @@ class EventLog:
         return findings
 
 
+@cache
+def _selecting(kinds: int, by_item: bool, by_other: bool) -> str:
+    tests = f"kind IN ({', '.join('?' * kinds)}){' AND item = ?' * by_item}{' AND other = ?' * by_other}"
+    return f"SELECT * FROM events WHERE {tests} ORDER BY seq"
+
+
 def _moment(stamp: str) -> datetime:
     """A stored time. The founding has none, and precedes every date."""
     return datetime.fromisoformat(stamp) if stamp else datetime.min.replace(tzinfo=UTC)
 
 
 def _digest(row: Any) -> str:
-    return hashlib.sha256(json.dumps(row, default=repr).encode()).hexdigest()
+    return hashlib.sha256(_as_json(row).encode()).hexdigest()
 
 
-def _event(stored: tuple[Any, ...]) -> Event:
-    seq, at, kind, actor, item, other, data, _previous, digest = stored
-    if _digest(stored[:-1]) != digest:
-        raise LabkitError(_("Event {seq} was altered after it was written.", seq=seq))
+def _unaltered(stored: tuple[Any, ...]) -> Event:
+    *row, digest = stored
+    if _digest(row) != digest:
+        raise LabkitError(_("Event {seq} was altered after it was written.", seq=row[0]))
+    return _event(*row)
+
+
+def _event(seq: int, at: str, kind: str, actor: str, item: str, other: str, data: str, _after: str) -> Event:
     return Event(seq, _moment(at), EventKind(kind), actor, item, other, json.loads(data))

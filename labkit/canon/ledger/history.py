@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cache
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -45,12 +45,22 @@ class History:
     """Items as the events that `select` finds leave them. What it has read, it does not read again."""
 
     def __init__(self, select: Select, promoters: Promoters) -> None:
-        self.promoters, self._events, self.find = promoters, cache(select), cache(self._find)
+        self.promoters, self._select = promoters, select
+        self._items: dict[str, Item | None] = {}
+        self._linking: dict[str, list[Event]] = {}
+        self._replacing: dict[str, list[Event]] = {}
 
     def __getitem__(self, item: str) -> Item:
         if (found := self.find(item)) is None:
             raise BadInput(_("The ledger has no item `{item}` at that time.", item=item))
         return found
+
+    def find(self, item: str) -> Item | None:
+        """An item by its id, or None if it had not been recorded."""
+        if item not in self._items:
+            events = self._select(_OWN, item, None)
+            self._items[item] = _item(events, self.promoters) if events else None
+        return self._items[item]
 
     def evidence(self, item: str) -> Evidence:
         """An item's row, with all that its conflicts and successors make of it."""
@@ -72,7 +82,9 @@ class History:
 
     def story(self, item: str) -> tuple[str, ...]:
         """An item's events in words, with the promotions of the items that challenge or replace it."""
-        others = {*self._with_successors([item]), *self.open_conflicts(item)}
+        if not self._links(item):
+            return tuple(map(str, self[item].events))
+        others = {*self._heirs(item), *self.open_conflicts(item)}
         promotions = [e for other in others for e in self[other].events if e.kind is EventKind.PROMOTE]
         return tuple(map(str, _in_order([*self[item].events, *self._links(item), *promotions])))
 
@@ -82,33 +94,39 @@ class History:
 
     def owner(self, item: str, other: str) -> str | None:
         """The owner of the conflict that is open between two items, if one is."""
-        events = self._events(_DISPUTING, item, other) + self._events(_DISPUTING, other, item)
+        events = self._select(_DISPUTING, item, other) + self._select(_DISPUTING, other, item)
         return _open_conflicts(item, _in_order(events)).get(other)
 
     def successors(self, item: str) -> list[str]:
         """The items that were named to replace this one, or won a ruling against it."""
-        return [event.item for event in self._events(_REPLACING, None, item)]
+        return [event.item for event in self._successions(item)]
 
-    def displaced_by(self, item: str) -> list[Evidence]:
-        """The items with a promotion that still holds, which would give way if this one earned canon."""
+    def waiting_for(self, item: str) -> list[str]:
+        """The items that this one succeeds, for as long as it has not earned canon."""
+        return [] if self[item].earning else self._predecessors(item)
 
-        def predecessors(name: str) -> list[str]:
-            return [] if self[name].earning else [e.other for e in self._events(_REPLACING, name, None)]
+    def _predecessors(self, item: str) -> list[str]:
+        return [event.other for event in self._select(_REPLACING, item, None)]
 
-        earlier = [self.evidence(name) for name in reach([item], predecessors)[1:] if self[name].promoted]
-        return [evidence for evidence in earlier if evidence.promotion_state is Promotion.APPROVED]
+    def _heirs(self, item: str) -> list[str]:
+        """The promoted items among `item`'s successors, as far as the first that has earned canon."""
+        return [name for name in self._with_successors([item])[1:] if self[name].promoted]
 
     def _relations(self, item: str) -> Relations:
         """The rule, told every event that can change this item's verdict."""
-        events, parties = self._links(item), {item}
-        if self[item].earning:  # only then does it matter which of its rivals were in force
+        events, parties = list(self._links(item)), {item}
+        # Which of its rivals were in force matters only to an item that may or may not have stood.
+        if self[item].earning and (self.open_conflicts(item) or self.successors(item)):
             parties.update(name for e in events if e.kind in _DISPUTING for name in (e.item, e.other))
         for name in self._with_successors(parties):
             if earning := self[name].earning:
                 events.append(earning)
             if name in parties or not earning:
-                events += self._events(_REPLACING, None, name)
+                events += self._successions(name)
+        return self._told(events)
 
+    def _told(self, events: Iterable[Event]) -> Relations:
+        """The rule, told of events that link two items or with which one earned canon."""
         relations = Relations()
         for event in _in_order(events):
             if event.kind is EventKind.OPEN_CONFLICT:
@@ -127,50 +145,88 @@ class History:
             items, lambda name: self.successors(name) if name in items or not self[name].earning else ()
         )
 
+    def _successions(self, item: str) -> list[Event]:
+        if item not in self._replacing:
+            self._replacing[item] = self._select(_REPLACING, None, item)
+        return self._replacing[item]
+
     def _links(self, item: str) -> list[Event]:
-        return _in_order(self._events(_LINKING, item, None) + self._events(_LINKING, None, item))
-
-    def _find(self, item: str) -> Item | None:
-        """An item by its id, or None if it had not been recorded."""
-        if not (events := self._events(_OWN, item, None)):
-            return None
-        data = events[0].data
-        recorded = Evidence(
-            canon_item_id=item,
-            content=data["content"],
-            content_hash=data["content_hash"],
-            source_origin=Origin(data["origin"]),
-            authority_level=Authority(data["authority"]),
-            provenance_ref=data["provenance"],
-            scope=Scope(data["scope"]),
-            lifetime=Lifetime(data["lifetime"]),
-            conflict_state=Conflict.NONE,
-        )
-        evidence, delegators, earning = recorded, {}, None
-        for event in events[1:]:
-            if event.kind is EventKind.DELEGATE:
-                delegators[event.data["scope"]] = event.actor
-            else:
-                evidence = recorded._replace(
-                    promotion_state=Promotion.APPROVED,
-                    promotion_authority=event.actor,
-                    scope=Scope(event.data["scope"]),
-                    lifetime=Lifetime.DURABLE,
-                )
-            if delegator := delegators.get(evidence.scope):
-                evidence = evidence._replace(authority_level=Authority.DELEGATED, delegated_by=delegator)
-            if not earning and has_earned_canon(evidence, self.promoters):
-                earning = event
-        return Item(evidence, events, earning)
+        if item not in self._linking:
+            events = self._select(_LINKING, item, None) + self._select(_LINKING, None, item)
+            self._linking[item] = events and _in_order(events)
+        return self._linking[item]
 
 
-def among(events: Iterable[Event]) -> Select:
-    """A `Select` over events that are already in memory."""
-    index = defaultdict[tuple[EventKind, str | None, str | None], list[Event]](list)
-    for event in events:
-        for item, other in ((event.item, None), (None, event.other), (event.item, event.other)):
-            index[event.kind, item, other].append(event)
-    return lambda kinds, item, other: _in_order(e for k in kinds for e in index.get((k, item, other), ()))
+class WholeHistory(History):
+    """A history for questions about every item, which tells the rule all the events once.
+
+    items: the ids, in the order that they were recorded
+    """
+
+    def __init__(self, events: list[Event], promoters: Promoters) -> None:
+        about = defaultdict[str | None, list[Event]](list)
+        for event in events:
+            for name in filter(None, (event.item, event.other)):
+                about[name].append(event)
+
+        def select(kinds: Collection[EventKind], item: str | None, other: str | None) -> list[Event]:
+            found = about.get(item or other, ())
+            return [
+                e for e in found if e.kind in kinds and item in (None, e.item) and other in (None, e.other)
+            ]
+
+        super().__init__(select, promoters)
+        self.items = [event.item for event in events if event.kind is EventKind.RECORD]
+        links = [event for event in events if event.kind in _LINKING]
+        earnings = (self[name].earning for event in links for name in (event.item, event.other))
+        self._rule = self._told([*links, *filter(None, earnings)])
+
+    def _heirs(self, item: str) -> list[str]:
+        return self._all_heirs.get(item, [])
+
+    @cached_property
+    def _all_heirs(self) -> dict[str, list[str]]:
+        heirs = defaultdict[str, list[str]](list)
+        for heir in self.items:
+            if self[heir].promoted and self._links(heir):
+                for name in reach(self._predecessors(heir), self.waiting_for):
+                    heirs[name].append(heir)
+        return heirs
+
+    def _relations(self, item: str) -> Relations:
+        return self._rule
+
+
+def _item(events: list[Event], promoters: Promoters) -> Item:
+    """An item as its record, its delegations and its promotion leave it."""
+    data = events[0].data
+    evidence = Evidence(
+        canon_item_id=events[0].item,
+        content=data["content"],
+        content_hash=data["content_hash"],
+        source_origin=Origin(data["origin"]),
+        authority_level=Authority(data["authority"]),
+        provenance_ref=data["provenance"],
+        scope=Scope(data["scope"]),
+        lifetime=Lifetime(data["lifetime"]),
+        conflict_state=Conflict.NONE,
+    )
+    recorded, delegators, earning = evidence, {}, None
+    for event in events[1:]:
+        if event.kind is EventKind.DELEGATE:
+            delegators[event.data["scope"]] = event.actor
+        else:
+            evidence = recorded._replace(
+                promotion_state=Promotion.APPROVED,
+                promotion_authority=event.actor,
+                scope=Scope(event.data["scope"]),
+                lifetime=Lifetime.DURABLE,
+            )
+        if delegator := delegators.get(evidence.scope):
+            evidence = evidence._replace(authority_level=Authority.DELEGATED, delegated_by=delegator)
+        if not earning and has_earned_canon(evidence, promoters):
+            earning = event
+    return Item(evidence, events, earning)
 
 
 def _in_order(events: Iterable[Event]) -> list[Event]:

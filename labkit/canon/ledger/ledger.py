@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from datetime import UTC, date, datetime
+from functools import cached_property
 from typing import Self
 
 from labkit.canon.cases import LOCAL_SCOPES, Authority, Lifetime, Origin, Scope
-from labkit.canon.evidence import Evidence, Promoters, judge, may, may_rule
+from labkit.canon.evidence import Evidence, Promoters, judge, may
 from labkit.canon.evidence_file import read_promoters
 from labkit.canon.gates import Explanation
 from labkit.canon.identity import content_hash, first_difference
 from labkit.canon.ledger.dates import When, as_precise_as, next_moment, read_when, same_moment
 from labkit.canon.ledger.events import Event, EventKind, EventLog, Refused
-from labkit.canon.ledger.history import History, among
+from labkit.canon.ledger.history import History, WholeHistory
+from labkit.canon.ledger.rights import Rights, no_right
 from labkit.canon.rules import is_canon
 from labkit.files.reading import FilePath
 from labkit.i18n import _
@@ -36,11 +39,13 @@ class Ledger:
     ) -> None:
         given = read_promoters(dict(promoters or {}))
         self._log, self._clock = EventLog(path), clock
-        self._transaction_follows: int | None = None
-        if not self._log.head().seq:
+        # What this object saw or wrote last, and what it has worked out of the chain up to there.
+        self._head, self._rights = self._log.head(), Rights()
+        self._in_transaction = self._has_moment = False
+        if not self._head.seq:
             with self.transaction():
-                if not self._log.head().seq:
-                    self._log.append(None, EventKind.FOUND, "", "", "", given)
+                if not (head := self._log.head()).seq:
+                    self._log.append(head, head.at, EventKind.FOUND, "", "", "", given)
         if promoters is not None and given != self.promoters:
             self.close()
             raise Refused(_("This ledger was founded with other promoters. Open it without naming any."))
@@ -48,8 +53,7 @@ class Ledger:
     @property
     def promoters(self) -> dict[str, list[str]]:
         """The scopes in which each actor may promote, delegate and resolve."""
-        founding = self._log.founding()
-        return founding.data if founding else {}
+        return deepcopy(self._promoters)
 
     def record(
         self,
@@ -95,7 +99,7 @@ class Ledger:
             if history.successors(item):
                 raise _replaced(item)
             if history[item].promoted:  # so this may be its last step to canon
-                _may_displace(history, actor, item)
+                self._rights.check_displacing(history, actor, item)
             return self._append(at, EventKind.DELEGATE, actor, item, scope=scope)
 
     def promote(self, item: str, *, actor: str, provenance: str, scope: str, at: When | None = None) -> Event:
@@ -109,7 +113,7 @@ class Ledger:
                 raise _replaced(item)
             if history[item].promoted:
                 raise Refused(_("`{item}` is already promoted. To change it, supersede it.", item=item))
-            _may_displace(history, actor, item)
+            self._rights.check_displacing(history, actor, item)
             for owner in history.open_conflicts(item).values():
                 if not may(history.promoters, owner, scope):
                     message = _("`{owner}` must first resolve its open conflict, and could not in `{scope}`.")
@@ -127,7 +131,7 @@ class Ledger:
             if owner not in history.promoters:
                 raise Refused(_("`{actor}` may not promote anywhere, so cannot own a conflict.", actor=owner))
             for side in (item, other):
-                _may_overrule(history, owner, side)
+                self._rights.check_overruling(history, owner, side)
             return self._append(at, EventKind.OPEN_CONFLICT, actor, item, other, owner=owner)
 
     def resolve(self, *, keep: str, drop: str, actor: str, at: When | None = None) -> Event:
@@ -139,7 +143,8 @@ class Ledger:
                 raise Refused(_("Only `{owner}`, who owns this conflict, may resolve it.", owner=owner))
             if drop in reach([keep], history.successors):
                 raise _replaced(keep)
-            _may_overrule(history, actor, drop)
+            self._rights.check_overruling(history, actor, drop)
+            self._rights.note_successor(history, drop, by=keep)
             return self._append(at, EventKind.RESOLVE, actor, keep, drop)
 
     def supersede(self, old: str, *, by: str, actor: str, at: When | None = None) -> Event:
@@ -148,9 +153,10 @@ class Ledger:
         with self._checking(old, by) as history:
             if not history[old].promoted:
                 raise Refused(_("`{item}` was never promoted, so there is nothing to supersede.", item=old))
-            _may_overrule(history, actor, old)
+            self._rights.check_overruling(history, actor, old)
             if history.successors(by):
                 raise _replaced(by)
+            self._rights.note_successor(history, old, by=by)
             return self._append(at, EventKind.SUPERSEDE, actor, by, old)
 
     def explain(self, item: str, at: When | None = None) -> Explanation:
@@ -165,13 +171,13 @@ class Ledger:
 
     def replay(self, at: When | None = None) -> dict[str, Explanation]:
         """Every item that was known at that time, with its verdict then."""
-        history, items = self._whole_history(at)
-        return {item: _explain(history, item) for item in items}
+        history = WholeHistory(self.events(at), self._promoters)
+        return {item: _explain(history, item) for item in history.items}
 
     def canon(self, at: When | None = None) -> list[str]:
         """The ids that were CANONICAL at that time, in the order that they were recorded."""
-        history, items = self._whole_history(at)
-        return [item for item in items if is_canon(judge(history.evidence(item), history.promoters))]
+        history = WholeHistory(self.events(at), self._promoters)
+        return [item for item in history.items if is_canon(judge(history.evidence(item), history.promoters))]
 
     def events(self, at: When | None = None) -> list[Event]:
         """The events up to that time, oldest first."""
@@ -190,19 +196,18 @@ class Ledger:
     def transaction(self) -> Iterator[None]:
         """Store the events of a `with` block together or not at all, and all at the first one's moment."""
         with self._log.db.transaction():
-            outer = self._transaction_follows
-            self._transaction_follows = self._log.head().seq if outer is None else outer
+            outer, self._in_transaction = self._in_transaction, True
             try:
                 yield
             finally:
-                self._transaction_follows = outer
+                self._in_transaction, self._has_moment = outer, outer and self._has_moment
 
     @contextmanager
     def history(self, at: When | None = None) -> Iterator[History]:
         """A view of the ledger at one time, which another process's writes cannot change halfway."""
         until = None if at is None else read_when(at)
         with self._log.db.snapshot():
-            yield History(lambda *wanted: _up_to(until, self._log.select(*wanted)), self.promoters)
+            yield History(lambda *wanted: _up_to(until, self._log.select(*wanted)), self._promoters)
 
     def close(self) -> None:
         """Let go of the file."""
@@ -214,35 +219,38 @@ class Ledger:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _whole_history(self, at: When | None) -> tuple[History, list[str]]:
-        """A history for questions about every item, read in one go, and the items' ids."""
-        events = self.events(at)
-        items = [event.item for event in events if event.kind is EventKind.RECORD]
-        return History(among(events), self.promoters), items
+    @cached_property
+    def _promoters(self) -> dict[str, list[str]]:
+        founding = self._log.founding()
+        return founding.data if founding else {}
 
     @contextmanager
     def _checking(self, *items: str) -> Iterator[History]:
         """A transaction in which to check and write an event about `items`, which must be recorded."""
         if len(set(items)) < len(items):
             raise Refused(_("Name two different items."))
-        with self.transaction(), self.history() as history:
+        with self.transaction():
+            if (head := self._log.head()) != self._head:  # another writer, or a transaction that was undone
+                self._head, self._rights = head, Rights()
+            history = History(self._log.select, self._promoters)
             for item in items:
                 history[item]
             yield history
 
     def _authorized(self, actor: str, scope: str) -> Scope:
         _require(actor=actor)
-        if not may(self.promoters, actor, known := Scope.read(scope)):
-            raise _no_right(actor, known)
+        if not may(self._promoters, actor, known := Scope.read(scope)):
+            raise no_right(actor, known)
         return known
 
     def _append(
         self, at: When | None, kind: EventKind, actor: str, item: str, other: str = "", **data: str
     ) -> Event:
-        last = self._log.head()
-        is_first = last.seq == self._transaction_follows
-        moment = next_moment(at, self._clock(), last.at) if is_first else same_moment(at, last.at)
-        return self._log.append(moment, kind, actor, item, other, data)
+        last = self._head
+        moment = same_moment(at, last.at) if self._has_moment else next_moment(at, self._clock(), last.at)
+        event, self._head = self._log.append(last, moment, kind, actor, item, other, data)
+        self._has_moment = True
+        return event
 
 
 def build_context(ledger: Ledger, at: When | None = None) -> list[str]:
@@ -257,30 +265,6 @@ def _up_to(until: date | datetime | None, events: Iterable[Event]) -> list[Event
 
 def _explain(history: History, item: str) -> Explanation:
     return Explanation(judge(history.evidence(item), history.promoters), history.story(item))
-
-
-def _may_overrule(history: History, actor: str, item: str) -> None:
-    """Refuse an actor who may not rule against `item`, or against what it would replace."""
-    _may_rule_on(history.promoters, actor, history[item].evidence)
-    _may_displace(history, actor, item)
-
-
-def _may_displace(history: History, actor: str, item: str) -> None:
-    """Refuse an actor who may not rule against what `item` would replace if it earned canon."""
-    promoters = history.promoters
-    # Whoever may decide wherever anyone may is spared a walk through all that the item has won against.
-    if not all(may(promoters, actor, scope) for scopes in promoters.values() for scope in scopes):
-        for evidence in history.displaced_by(item):
-            _may_rule_on(promoters, actor, evidence)
-
-
-def _may_rule_on(promoters: Promoters, actor: str, evidence: Evidence) -> None:
-    if not may_rule(promoters, actor, evidence.scope):
-        raise _no_right(actor, evidence.scope).at(f"`{evidence.canon_item_id}`")
-
-
-def _no_right(actor: str, scope: Scope) -> Refused:
-    return Refused(_("`{actor}` has no right to decide in `{scope}`.", actor=actor, scope=scope))
 
 
 def _replaced(item: str) -> Refused:
