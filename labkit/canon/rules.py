@@ -147,7 +147,10 @@ FIXED_BEFORE = {4: {3}, 5: {3, 4}, 6: {3}, 8: {3, 4, 5}, 9: {1, 2, 3, 4, 5, 6, 7
 
 def deciding_rule(case: Case) -> VerdictRule:
     """The first rule that applies to a case."""
-    return next(rule for rule in RULES if rule.applies(case))
+    for rule in RULES:
+        if rule.applies(case):
+            break
+    return rule
 
 
 def classify(case: Case | Mapping[str, object]) -> Verdict:

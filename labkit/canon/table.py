@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from math import prod
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from labkit.canon.cases import COLUMNS, FIELDS, Case, as_name, read_cell
-from labkit.canon.rules import Verdict, deciding_rule
+from labkit.canon.cases import COLUMNS, FIELDS, Case, all_cases, as_name, read_cell
+from labkit.canon.rules import RULES, Verdict, deciding_rule
 from labkit.errors import BadInput, given_twice
 from labkit.files.spreadsheet import HEADER_WITHIN
 from labkit.i18n import _
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _VALUES = {value for kind in FIELDS.values() for value in kind}
+_BLOCK = 50_000  # rows at a time: pandas' scratch arrays for a whole column cost more to get than to fill
+
+# How far on in `all_cases()` each value of each field puts a case.
+_STEPS = {
+    (field, value): number * prod(map(len, list(FIELDS.values())[later:]))
+    for later, (field, kind) in enumerate(FIELDS.items(), 1)
+    for number, value in enumerate(kind)
+}
 
 
 def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
@@ -22,32 +31,31 @@ def classify_table(table: "pd.DataFrame") -> "pd.DataFrame":
     import numpy as np
     import pandas as pd
 
-    combination = np.zeros(len(table), dtype=np.int16)  # there are 15,120 cases
-    columns = []
+    places = np.zeros(len(table), dtype=np.int16)  # of each row's case, among all 15,120
     for name, position in zip(COLUMNS, _positions(list(table.columns), COLUMNS), strict=True):
-        codes, spellings = pd.factorize(np.asarray(table.iloc[:, position]), size_hint=256)
-        cells = []
-        # An empty cell has the code -1, and no spelling of its own.
-        for code, spelling in [(-1, None)] if (codes < 0).any() else enumerate(spellings):
-            try:
-                cells.append(tuple(read_cell(name, spelling).values()))
-            except BadInput as error:
-                raise error.at(_("row {number}", number=table.index[int((codes == code).argmax())])) from None
-        distinct = list(dict.fromkeys(cells))
-        meanings = np.array([distinct.index(cell) for cell in cells], dtype=np.int16)
-        combination = combination * len(distinct) + meanings.take(codes)
-        columns.append(distinct)
+        column = np.asarray(table.iloc[:, position])
+        for start in range(0, len(table), _BLOCK):
+            codes, spellings = pd.factorize(column[start : start + _BLOCK], size_hint=256)
+            steps = []
+            # An empty cell has the code -1, and no spelling of its own.
+            for code, spelling in [(-1, None)] if codes.min() < 0 else enumerate(spellings):
+                try:
+                    steps.append(sum(map(_STEPS.__getitem__, read_cell(name, spelling).items())))
+                except BadInput as error:
+                    row = table.index[start + int((codes == code).argmax())]
+                    raise error.at(_("row {number}", number=row)) from None
+            places[start : start + _BLOCK] += np.array(steps, dtype=np.int16).take(codes)
 
-    rows, used = pd.factorize(combination, size_hint=2**14)
-    choices = np.unravel_index(used, [len(column) or 1 for column in columns])
-    cases = (
-        Case._make(value for column, index in zip(columns, choice, strict=True) for value in column[index])
-        for choice in zip(*(axis.tolist() for axis in choices), strict=True)
-    )
-    rules = [deciding_rule(case) for case in cases]
+    cases, rules = all_cases(), np.zeros(len(all_cases()), dtype=np.intp)
+    used = np.flatnonzero(np.bincount(places))
+    rules[used] = [RULES.index(deciding_rule(cases[place])) for place in used.tolist()]
+    rows = rules.take(places)
+
+    def by_rule(words: Iterable[str]) -> "pd.Series[str]":
+        return pd.Series(pd.array(list(map(str, words)), dtype="str").take(rows), table.index, copy=False)
+
     return table.assign(
-        state=pd.array([rule.state.value for rule in rules], dtype="str").take(rows),
-        reason=pd.array([rule.reason.value for rule in rules], dtype="str").take(rows),
+        state=by_rule(rule.state for rule in RULES), reason=by_rule(rule.reason for rule in RULES)
     )
 
 
