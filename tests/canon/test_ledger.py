@@ -73,6 +73,8 @@ def test_replay_says_why_and_keeps_the_link():
         (lambda ledger: promote(ledger, NEW, provenance=""), "`provenance`"),
         (lambda ledger: promote(ledger, NEW, scope="TASK"), "Nothing is durable"),
         (lambda ledger: promote(ledger, OLD, LEAD, "WORKSPACE"), "already promoted"),
+        (lambda ledger: promote(ledger, None), "`item`: It must be text"),
+        (lambda ledger: ledger.explain(None), "`item`: It must be text"),
         (lambda ledger: promote(ledger, "X"), "no item `X`"),
         (lambda ledger: ledger.delegate(NEW, actor=LEAD, scope="ORGANIZATION"), "no right"),
         (lambda ledger: ledger.resolve(keep=NEW, drop=OLD, actor=LEAD), "Only `policy-owner`"),

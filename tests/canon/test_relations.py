@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from cProfile import Profile
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import permutations
@@ -323,6 +324,54 @@ def test_the_events_read_grow_in_step_with_the_conflicts_on_one_policy(monkeypat
 
     monkeypatch.setattr(EventLog, "select", counted)
     assert events_read(100) <= 10 * events_read(10)
+
+
+def a_draft_wins_again_and_again(ledger, name, _before):
+    act(ledger, "promote", name, actor="lead")
+    act(ledger, "disputes", name, "0", "lead")
+    act(ledger, "beats", "0", name, "lead")
+
+
+def each_draft_beats_the_last(ledger, name, before):
+    act(ledger, "disputes", name, before, "lead")
+    act(ledger, "beats", name, before, "lead")
+
+
+def each_policy_beats_the_first(ledger, name, _before):
+    act(ledger, "promote", name)
+    act(ledger, "disputes", name, "0")
+    act(ledger, "beats", name, "0")
+
+
+@pytest.mark.parametrize(
+    "step", [a_draft_wins_again_and_again, each_draft_beats_the_last, each_policy_beats_the_first]
+)
+def test_writing_and_replaying_rulings_take_calls_in_step_with_them(step):
+    def calls(size):
+        record(ledger := Ledger(promoters=PROMOTERS), "0")
+        with Profile() as profile:
+            for number in range(1, size):
+                record(ledger, str(number))
+                step(ledger, str(number), str(number - 1))
+            ledger.replay()
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(100) <= 6 * calls(20)
+
+
+@pytest.mark.parametrize("same_writer", [True, False])
+def test_a_later_ruling_puts_its_loser_at_stake_for_all_above_it(tmp_path, same_writer):
+    with Ledger(tmp_path / "l", promoters=PROMOTERS) as ledger, Ledger(tmp_path / "l") as other:
+        for name in "ABP":
+            record(ledger, name)
+        act(ledger, "promote", "P")
+        each_draft_beats_the_last(ledger, "A", "B")
+        for verb in ("disputes", "beats"):
+            act(ledger if same_writer else other, verb, "B", "P")
+        with pytest.raises(Refused, match="`P`: `lead` has no right"):
+            act(ledger, "promote", "A", actor="lead")
+        act(ledger, "promote", "A")
+        assert ledger.canon() == ["A"]
 
 
 def test_the_context_holds_the_texts_of_canon_and_no_others():

@@ -57,6 +57,8 @@ class History:
 
     def find(self, item: str) -> Item | None:
         """An item by its id, or None if it had not been recorded."""
+        if not isinstance(item, str):  # None would select the events of every item
+            raise BadInput(_("It must be text, and not empty."), "`item`")
         if item not in self._items:
             events = self._select(_OWN, item, None)
             self._items[item] = _item(events, self.promoters) if events else None
