@@ -1,16 +1,20 @@
-"""Tables, and a ledger with many conflicts."""
+"""Tables, evidence files, and a ledger with many conflicts."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
+from itertools import count, takewhile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.timing import Row, race
-from labkit.canon import RULES, Ledger, all_cases, classify_table
+from labkit.canon import RULES, Ledger, all_cases, classify_table, content_hash
+from labkit.canon.evidence_file import MAX_CASE_FILE
 from labkit.paths import home
 
 
@@ -23,11 +27,10 @@ def rows() -> Iterator[Row]:
     if sys.platform == "linux":
         random_table(2_650_000).to_csv(file := home() / "cases.csv", index=False)  # just under the limit
         for form in ("table", "csv", "json"):
-            work = f"peak memory of `labkit classify`, to {form} (in MB)"
-            sizes = peak_bytes("classify", file, "--format", form, "-o", home() / "out"), file.stat().st_size
-            yield Row(
-                work, "the file's size", sizes[0] / 1e9, sizes[1] / 1e9, at_most=3
-            )  # a row prints thousandths
+            yield peak_memory(f"to {form}", file, form)
+        for linked, which in ((False, "no row"), (True, "every row")):
+            write_evidence(file := home() / "cases.json", linked)
+            yield peak_memory(f"of evidence with {which} linked", file, "json")
 
     times = race(partial(disputed, 1_000), partial(disputed, 100), 15)
     yield Row("writing 1,000 conflicts on one policy", "100", *times, at_most=12)
@@ -66,11 +69,38 @@ def with_select(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def peak_bytes(*arguments: object) -> int:
-    """The most memory that a labkit command held, as Linux counts it."""
+def write_evidence(file: Path, linked: bool) -> None:
+    """Approved Persian policies, up to the limit. Linked, each succeeds one and disputes another."""
+    with file.open("wb") as out:
+        out.write(b'{"promoters": {"owner": ["ORGANIZATION", "WORKSPACE", "HANDOFF"]}, "cases": [')
+        for number in takewhile(lambda _: out.tell() < MAX_CASE_FILE - 1000, count()):
+            row: dict[str, object] = {
+                "canon_item_id": f"POL-{number}",
+                "content": (text := f"مهلت بازگشت کالا {number} روز است."),
+                "content_hash": content_hash(text),
+                "source_origin": "SIGNED_POLICY_DOC",
+                "authority_level": "ORG_POLICY",
+                "provenance_ref": f"policies/{number}.pdf",
+                "scope": "ORGANIZATION",
+                "lifetime": "DURABLE",
+                "promotion_state": "APPROVED",
+                "promotion_authority": "owner",
+                "conflict_state": "NONE",
+            }
+            if linked and number:
+                row |= {"supersedes_ref": f"POL-{number - 1}", "conflicts_with": [f"POL-{number // 2}"]}
+            out.write(b"," * bool(number) + json.dumps(row, ensure_ascii=False).encode())
+        out.write(b"]}")
+
+
+def peak_memory(work: str, file: Path, form: str) -> Row:
+    """The most memory that `labkit classify` held, as Linux counts it, against the file's size."""
     script = "from labkit.cli import main; assert not main(); print(open('/proc/self/status').read())"
-    status = subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)], text=True)
-    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+    arguments: list[str | Path] = ["classify", file, "--format", form, "-o", home() / "out"]
+    status = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    peak = 1024 * int(status.partition("VmHWM:")[2].split()[0])
+    sizes = peak / 1e9, file.stat().st_size / 1e9  # a row prints thousandths
+    return Row(f"peak memory of `labkit classify`, {work} (in MB)", "the file's size", *sizes, at_most=3)
 
 
 def disputed(conflicts: int) -> Ledger:

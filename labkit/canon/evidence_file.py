@@ -1,23 +1,26 @@
 """Reads an evidence file, such as cases.json, and judges each of its items."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from sys import intern
 from typing import Any, NamedTuple
 
 from labkit.canon.cases import Case, Conflict, Promotion, Scope, Word, as_name
 from labkit.canon.evidence import Evidence, Promoters, has_earned_canon, judge, may_rule
-from labkit.canon.gates import explain
+from labkit.canon.gates import GATES
 from labkit.canon.identity import first_difference
 from labkit.canon.relations import Relations
 from labkit.errors import BadInput, given_twice, not_one_of
-from labkit.files.reading import MB, FilePath, read_json
+from labkit.files.long_json import Packed, read_long_json
+from labkit.files.reading import MB, FilePath
 from labkit.i18n import _
 
 FORMAT = 1
 MAX_CASE_FILE = 200 * MB
 
 _REQUIRED = [field for field in Evidence._fields if field not in Evidence._field_defaults]
+_AUTHORITY = next(gate for gate in GATES if gate.key == "authority")
 
 
 class JudgedItem(NamedTuple):
@@ -44,25 +47,27 @@ def fixtures() -> dict[str, Case]:
 
 def read_evidence(path: FilePath) -> list[JudgedItem]:
     """The cases of an evidence file, each judged, in the file's order."""
-    data = read_json(path, MAX_CASE_FILE)
+    return list(judged_items(path))
+
+
+def judged_items(path: FilePath) -> Iterator[JudgedItem]:
+    """The same, one at a time, so that a long file's rows are never all in memory."""
+    data = read_long_json(path, MAX_CASE_FILE)
     try:
         data = _keyed(data, ("format", "about", "promoters", "cases", "related"))
         if data.get("format", FORMAT) != FORMAT:
             raise BadInput(_("This labkit reads format {known} only.", known=FORMAT), "`format`")
         promoters = read_promoters(data.get("promoters", {}))
-        rows = list(_rows(data, "cases"))
-        items = [row[1] for row in (*rows, *_rows(data, "related"))]
-        _check_ids(items)
-        if not rows:
+        cases, related = Packed(_rows(data, "cases")), Packed(_rows(data, "related"))
+        linked = _linked(lambda: (item for _case_id, item, _expected in chain(cases, related)))
+        if not cases:
             raise BadInput(_("It holds no cases."))
     except BadInput as error:
         raise error.at(f"`{path}`") from None
-    del data  # as large as all the rest
-    relations = _relations(items, promoters)
-    return [
-        JudgedItem(case_id, related := relations.apply(item), judge(related, promoters), expected)
-        for case_id, item, expected in rows
-    ]
+    del data
+    relations = _relations(linked, promoters)
+    for case_id, item, expected in cases:
+        yield JudgedItem(case_id, item := relations.apply(item), judge(item, promoters), expected)
 
 
 def read_promoters(given: object) -> dict[str, list[Scope]]:
@@ -76,7 +81,7 @@ def read_promoters(given: object) -> dict[str, list[Scope]]:
 
 
 def _rows(data: dict[str, Any], key: str) -> Iterator[tuple[str, Evidence, Any]]:
-    if not isinstance(rows := data.get(key, []), list):
+    if not isinstance(rows := data.get(key, []), list | Packed):
         raise BadInput(_("It must be a list."), f"`{key}`")
     for number, given in enumerate(rows, 1):
         try:
@@ -125,57 +130,66 @@ def _names(given: object) -> tuple[str, ...]:
     return tuple(name.strip() for name in names)
 
 
-def _check_ids(items: list[Evidence]) -> None:
-    """Refuse an id with two texts, and a reference to an id that the file lacks."""
-    texts: dict[str, str] = {}
-    for item in items:
-        if difference := first_difference(texts.setdefault(item.canon_item_id, item.content), item.content):
-            raise BadInput(_("One id has two texts.") + " " + difference, f"`{item.canon_item_id}`")
+def _linked(items: Callable[[], Iterable[Evidence]]) -> Packed[Evidence]:
+    """The rows of the items that name another or are named. Refuses an id with two texts, or with no row."""
+    rows, names = Counter[str](), set[str]()
+    for item in items():
+        rows[intern(item.canon_item_id)] += 1
+        if named := _named(item):
+            names.update(map(intern, (item.canon_item_id, *named)))
 
-    for item in items:
-        for name in filter(None, (item.supersedes_ref, *item.conflicts_with)):
-            if name not in texts:  # a mistyped id would leave both rules in force
-                message = _(
-                    "No item has the id `{name}`. Correct it, or add that item to `related`.", name=name
-                )
-                raise BadInput(message, f"`{item.canon_item_id}`")
+    if rows.total() > len(rows):
+        texts: dict[str, str] = {}
+        for item in (item for item in items() if rows[item.canon_item_id] > 1):
+            first = texts.setdefault(item.canon_item_id, item.content)
+            if difference := first_difference(first, item.content):
+                raise BadInput(_("One id has two texts.") + " " + difference, f"`{item.canon_item_id}`")
+
+    if not names <= rows.keys():  # a mistyped id would leave both rules in force
+        item, name = next((item, name) for item in items() for name in _named(item) if name not in rows)
+        message = _("No item has the id `{name}`. Correct it, or add that item to `related`.", name=name)
+        raise BadInput(message, f"`{item.canon_item_id}`")
+    return Packed(item for item in (items() if names else ()) if item.canon_item_id in names)
 
 
-def _relations(items: list[Evidence], promoters: Promoters) -> Relations:
-    """The rule, told what the rows say. Rows with one id are one item."""
-    linked = {name for item in items for name in (item.supersedes_ref, *item.conflicts_with)}
-    linked.update(item.canon_item_id for item in items if item.supersedes_ref or item.conflicts_with)
-    items = [item for item in items if item.canon_item_id in linked]
-    relations, rows = Relations(), defaultdict[str, list[Evidence]](list)
+def _named(item: Evidence) -> list[str]:
+    return [name for name in (item.supersedes_ref, *item.conflicts_with) if name]
+
+
+def _relations(items: Iterable[Evidence], promoters: Promoters) -> Relations:
+    """The rule, told what the rows say. Rows with one id are one item, and its id is held once."""
+    relations, rivals = Relations(), set[str]()
     for item in items:
-        rows[item.canon_item_id].append(item)
+        rivals.update(map(intern, item.conflicts_with))
         if item.supersedes_ref:
-            relations.supersede(item.supersedes_ref, by=item.canon_item_id)
+            relations.supersede(intern(item.supersedes_ref), by=intern(item.canon_item_id))
+
+    in_scope = {scope: set[str]() for scope in Scope}
+    says_open, has_authority = set[str](), set[str]()
     for item in items:
+        name = intern(item.canon_item_id)
         if has_earned_canon(item, promoters):
             scope = item.scope if item.promotion_state is Promotion.APPROVED else None
-            relations.earn(item.canon_item_id, scope, rights=promoters[item.promotion_authority])
+            relations.earn(name, scope, rights=promoters[item.promotion_authority])
+        if name in rivals:
+            in_scope[item.scope].add(name)
+            if (case := judge(item, promoters)).conflict is Conflict.OPEN:
+                says_open.add(name)
+            elif _AUTHORITY.passes(case):
+                has_authority.add(name)
+    may_stand = has_authority - says_open  # by its own rows, any other cannot be a conflict's standing side
 
-    @cache
-    def scopes(name: str) -> set[Scope]:
-        return {row.scope for row in rows[name]}
-
-    @cache
-    def is_challenger(name: str) -> bool:
-        """Whether an item's own rows show that it cannot be the standing side of a conflict."""
-        cases = [judge(row, promoters) for row in rows[name]]
-        says_open = any(case.conflict is Conflict.OPEN for case in cases)
-        return says_open or not any(explain(case).gates["authority"] for case in cases)
-
-    for item in items:
-        name, state = item.canon_item_id, item.conflicts_with and judge(item, promoters).conflict
-        for rival in item.conflicts_with:
-            may_end_it = any(may_rule(promoters, item.resolved_by, scope) for scope in scopes(rival))
+    for item in (item for item in items if item.conflicts_with):
+        name, state = intern(item.canon_item_id), judge(item, promoters).conflict
+        for rival in map(intern, item.conflicts_with):
+            may_end_it = state is Conflict.RESOLVED and any(
+                may_rule(promoters, item.resolved_by, scope) for scope in Scope if rival in in_scope[scope]
+            )
             # A ruling that leaves both sides in force has settled nothing.
-            if state is Conflict.RESOLVED and may_end_it and not all(map(relations.in_force, (name, rival))):
+            if may_end_it and not all(map(relations.in_force, (name, rival))):
                 continue
             relations.open_conflict(name, rival)
             # A file has no dates. Unless it shows otherwise, the row that reports a conflict came later.
-            if state is Conflict.OPEN or not is_challenger(rival):
+            if state is Conflict.OPEN or rival in may_stand:
                 relations.challenge(name)
     return relations

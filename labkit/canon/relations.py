@@ -13,24 +13,28 @@ force* from then until it is replaced.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from labkit.canon.cases import Conflict, Promotion, Scope
 from labkit.canon.evidence import Evidence
 from labkit.walk import reach
 
-Links = defaultdict[str, set[str]]
+# A file may link half a million items. So no entry is made by looking, and a set only where one is needed.
+Links = dict[str, list[str]]
+Sources = dict[str, tuple[str, ...]]
 
 
 class Relations:
     """How items bear on one another. Tell it all that happened, in order, and then call `apply`."""
 
     def __init__(self) -> None:
-        self._earned_in: dict[str, set[Scope]] = {}
-        self._may_replace = Links(set)
-        self._replacers = defaultdict[str, Links](lambda: Links(set))
-        self._rivals, self._older, self._newer = Links(set), Links(set), Links(set)
+        self._earned_in: dict[str, tuple[Scope, ...]] = {}
+        # For each set of rights: the items that earned canon with it, and which of them succeed each item.
+        self._may_replace = defaultdict[frozenset[str], set[str]](set)
+        self._replacers = defaultdict[frozenset[str], Sources](dict)
+        self._rivals = defaultdict[str, set[str]](set)
+        self._older, self._newer = Links(), Links()
         self._standing: set[str] = set()
         self._losers: set[str] = set()
 
@@ -39,13 +43,14 @@ class Relations:
 
         `scope` is None for an item that did so in the past, and is known to have been replaced since.
         """
-        self._earned_in.setdefault(item, set()).update([scope] if scope else [])
-        for right in rights:
-            self._may_replace[right].add(item)
-            _spread(item, self._older[item], self._older, self._replacers[right])
+        scopes = self._earned_in.setdefault(item, ())
+        if scope and scope not in scopes:
+            self._earned_in[item] = (*scopes, scope)
+        self._may_replace[rights := frozenset(rights)].add(item)
+        _spread(item, self._older.get(item, ()), self._older, self._replacers[rights])
         self._admit(item)
         if self.in_force(item):
-            self._standing -= self._rivals[item]
+            self._standing.difference_update(self._rivals.get(item, ()))
 
     def open_conflict(self, item: str, other: str) -> None:
         """Two items contradict each other, and no owner has ruled."""
@@ -68,10 +73,10 @@ class Relations:
 
     def supersede(self, old: str, by: str) -> None:
         """`by` is named as the successor of `old`."""
-        self._older[by].add(old)
-        self._newer[old].add(by)
-        for right, replacers in self._replacers.items():
-            for replacer in replacers[by] | ({by} & self._may_replace[right]):
+        self._older.setdefault(by, []).append(old)
+        self._newer.setdefault(old, []).append(by)
+        for rights, replacers in self._replacers.items():
+            for replacer in (*replacers.get(by, ()), *({by} & self._may_replace[rights])):
                 _spread(replacer, [old], self._older, replacers)
 
     def in_force(self, item: str) -> bool:
@@ -93,22 +98,26 @@ class Relations:
 
     def _admit(self, item: str) -> None:
         """The only way to become canon."""
-        if item in self._earned_in and not self._rivals[item] and item not in self._losers:
+        if item in self._earned_in and not self._rivals.get(item) and item not in self._losers:
             self._standing.add(item)
 
     def _is_replaced(self, item: str, scope: Scope) -> bool:
-        return _from_another(item, self._replacers.get(scope, {}))
+        return any(scope in rights and _from_another(item, by) for rights, by in self._replacers.items())
 
     @cached_property
     def _beside_a_predecessor(self) -> set[str]:
         """The items in force that claim to replace one that is in force too, or to replace themselves."""
-        in_force, predecessors = set(filter(self.in_force, self._earned_in)), Links(set)
+        in_force, predecessors = list(filter(self.in_force, self._earned_in)), Sources()
         for item in in_force:
-            _spread(item, self._newer[item], self._newer, predecessors)
-        return {item for item in in_force if _from_another(item, predecessors) or item in self._older[item]}
+            _spread(item, self._newer.get(item, ()), self._newer, predecessors)
+        return {
+            item
+            for item in in_force
+            if _from_another(item, predecessors) or item in self._older.get(item, ())
+        }
 
 
-def _spread(source: str, starts: Collection[str], links: Links, sources: Links) -> None:
+def _spread(source: str, starts: Collection[str], links: Links, sources: Sources) -> None:
     """Note in `sources` that `source` leads to `starts`, and to all that `links` lead to from them.
 
     Two sources for an item are enough to tell that one is not the item itself, come round a loop.
@@ -116,13 +125,13 @@ def _spread(source: str, starts: Collection[str], links: Links, sources: Links) 
     """
 
     def onward(item: str) -> Collection[str]:
-        if source in sources[item] or len(sources[item]) > 1:
+        if source in (known := sources.get(item, ())) or len(known) > 1:
             return ()
-        sources[item].add(source)
-        return links[item]
+        sources[item] = (*known, source)
+        return links.get(item, ())
 
     reach(starts, onward)
 
 
-def _from_another(item: str, sources: Mapping[str, set[str]]) -> bool:
+def _from_another(item: str, sources: Sources) -> bool:
     return any(source != item for source in sources.get(item, ()))

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from labkit.canon.evidence_file import MAX_CASE_FILE, read_evidence
+from labkit.canon.evidence_file import MAX_CASE_FILE, judged_items
 from labkit.canon.rules import Verdict, classify
 from labkit.canon.table import classify_rows, header_fit
 from labkit.errors import BadInput, Exit
@@ -52,7 +52,7 @@ def classify_file(args: Namespace) -> Exit:
 
 def _classify(path: Path) -> Batches:
     if path.suffix.lower() == ".json":
-        return _batched((entry.case_id, classify(entry.case)) for entry in read_evidence(path))
+        return _batched((entry.case_id, classify(entry.case)) for entry in judged_items(path))
     rows = read_rows(path, MAX_CASE_FILE, header_fit)
     try:
         if batches := _batched(classify_rows(rows)):

@@ -4,10 +4,16 @@ import csv
 import io
 import json
 import zipfile
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from labkit.errors import BadInput
+from labkit.files import long_json
+from labkit.files.reading import MB, read_json
 from labkit.paths import COURSE
 
 TSV = (COURSE / "fixtures/section-12.tsv").read_text(encoding="utf-8")
@@ -229,3 +235,43 @@ def test_supersession_passes_through_an_item_with_no_evidence(classify):
     middle = old | {"canon_item_id": "MIDDLE", "content": None, "supersedes_ref": old["canon_item_id"]}
     rows = classify(json.dumps(data | {"cases": [old, new], "related": [middle]}), "c.json")
     assert [row["state"] for row in rows] == ["DEPRECATED", "CANONICAL"]
+
+
+VALUE = st.recursive(
+    st.none() | st.booleans() | st.floats(allow_nan=False) | st.integers() | st.text('a"\\ی😀]', max_size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=200)
+@given(
+    st.dictionaries(st.sampled_from("abc"), VALUE | st.lists(VALUE, max_size=3)),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from(["", "", "", *',:]}"1 ']),
+    st.integers(0, 60),
+    st.integers(1, 9),
+)
+def test_json_read_in_pieces_is_what_is_read_whole(tmp_path_factory, data, encoding, slip, place, size):
+    text = json.dumps(data, ensure_ascii=False, indent=size % 2 or None)
+    path = tmp_path_factory.getbasetemp() / "pieces.json"
+    path.write_text(text[:place] + slip + text[place:], encoding=encoding)
+    with patch.object(long_json, "_AT_A_TIME", size):
+        try:
+            whole = read_json(path, MB)
+        except BadInput as error:
+            with pytest.raises(BadInput) as raised:
+                long_json.read_long_json(path, MB)
+            assert str(raised.value) == str(error)
+        else:
+            found = long_json.read_long_json(path, MB)
+            lists = {key: list(part) for key, part in found.items() if isinstance(part, long_json.Packed)}
+            assert found | lists == whole
+            assert list(lists) == [key for key in whole if isinstance(whole[key], list)]
+
+
+def test_a_long_evidence_file_is_one_answer(classify):
+    data = json.loads(evidence())
+    notes = [data["cases"][1] | {"canon_item_id": str(n), "content": f"{n}" * 5000} for n in range(200)]
+    rows = classify(json.dumps(data | {"cases": [*data["cases"][:4], *notes, *data["cases"][4:]]}), "c.json")
+    assert rows == [*EXPECTED[:4], *[EXPECTED[1]] * 200, *EXPECTED[4:]]

@@ -124,6 +124,14 @@ def test_a_bad_cell_is_named(pasted, value, cause):
         classify_table(pasted)
 
 
+def test_a_long_table_is_judged_and_checked_to_its_last_row(pasted):
+    long = pasted.loc[pasted.index.repeat(7_000)].reset_index(drop=True)
+    assert list(classify_table(long.drop(columns="state")).state) == list(long.state)
+    long.loc[55_999, "conflict"] = "OPNE"
+    with pytest.raises(BadInput, match="row 55999, column `conflict`"):
+        classify_table(long)
+
+
 def test_yes_and_no_work_as_strings_and_as_truth():
     case = BASELINE.change(provenance="خیر")
     assert isinstance(case, Case) and case.provenance == "NO" and not case.provenance and case.filter_ok
