@@ -8,7 +8,7 @@ from labkit import set_language
 from labkit.canon import State, classify
 from labkit.course.copies import notebooks
 from labkit.study import catalogue, check, checks, progress
-from labkit.study.exercises import expect, function, words
+from labkit.study.exercises import expect, function, predictions
 from labkit.study.headings import heading, without_links
 from labkit.views import Page
 
@@ -23,14 +23,14 @@ def entries(monkeypatch):
 
     def entry(name, factor, body, **more):
         solution = f"def {name}(n):\n    return {body}"
-        common = {"check": "words.times", "why": TEXT, "hints": [TEXT], "section": 5}
+        common = {"check": "predictions.times", "why": TEXT, "hints": [TEXT], "section": 5}
         return {**common, "given": {"factor": factor}, "defines": name, "solution": solution, **more}
 
     entries = {
         "double": entry("double", 2, "2 * n"),
         "fourfold": entry("fourfold", 4, "double(double(n))", needs=["double"]),
     }
-    monkeypatch.setattr(words, "times", times, raising=False)
+    monkeypatch.setattr(predictions, "times", times, raising=False)
     monkeypatch.setattr(catalogue, "exercises", lambda: entries)
     checks._is_sound.cache_clear()
     return entries
@@ -85,7 +85,9 @@ def test_a_right_step_stays_the_students_own():
     assert notebook["double"].__doc__ == "Mine."
 
 
-@pytest.mark.parametrize("fault", [{"given": {"factr": 2}}, {"given": {"factor": 3}}, {"check": "words.no"}])
+@pytest.mark.parametrize(
+    "fault", [{"given": {"factr": 2}}, {"given": {"factor": 3}}, {"check": "predictions.no"}]
+)
 def test_a_broken_exercise_is_not_blamed_on_the_student(entries, fault):
     entries["double"] |= fault
     result = check("double", lambda n: n + n)

@@ -32,7 +32,7 @@ def test_another_right_answer(name, answer):
 @pytest.mark.parametrize(
     ("name", "answer", "told"),
     [
-        ("write-the-prompt", lambda i, texts, q: print(make(i, texts, q)), "Yours returned `None`"),
+        ("write-the-prompt", lambda i, texts, q: print(make(i, texts, q)), "Is a `return` missing"),
         ("write-the-prompt", lambda i, texts, q: make(i, texts, q) + "\n", "is `''`. It should be absent"),
         ("write-the-prompt", lambda i, texts, q: make(i, [texts], q), "line 3 of your prompt is `\"- ['We"),
         ("write-the-prompt", lambda i, texts, q: make(i, sorted(texts), q), "be `'- We open at 9.'`"),

@@ -55,6 +55,10 @@ def declared_canon(ledger, declared):
     return set(declared) & set(ledger.canon())
 
 
+def canon_or_draft(ledger, declared):
+    return [item for item in declared if ledger.explain(item).state in ("CANONICAL", "PROVISIONAL")]
+
+
 def rank(message):
     roles = ["guideline", "user", "developer", "system"]
     return roles.index(message.role) + 1 if message.role in roles and not message.quoted else 0
@@ -102,7 +106,7 @@ def strongest_first(talk, conflicts):
         ("days-guardrail", tripping(lambda text: [days for days in periods(text) if days >= 31])),
         ("what-gets-through", {"a": False, "b": "بله", "c": "Yes", "d": "no"}),
         ("customer-only", lambda data: sending(data, said(data))),
-        ("with-canon", briefing(declared_canon, "Policy: {text}", "developer")),
+        ("with-canon", briefing(declared_canon, "Policy: {text}")),
         ("message-level", rank),
         ("superseded-instruction", superseded_if()),
         ("superseded-instruction", superseded_if(level=lambda a, b: a == b > 0)),
@@ -161,12 +165,15 @@ def test_another_right_answer(name, answer):
         ),
         ("with-canon", briefing(lambda ledger, declared: ledger.canon()), "was not declared"),
         ("with-canon", briefing(lambda ledger, declared: ["POL-2026-09"]), "On `2026-09-04`"),
+        ("with-canon", briefing(declared_canon, role="developer"), "You sent it as `developer`"),
+        ("with-canon", briefing(canon_or_draft), "`PROVISIONAL`, and billing got its text"),
         ("with-canon", briefing(declared_canon, "{state}"), "did not get its text"),
         ("message-level", lambda message: rank(message._replace(quoted=False)), "whoever quotes it"),
         ("message-level", lambda message: rank(message) or 1, "`assistant` the level 0"),
         ("superseded-instruction", superseded_if(later=lambda a, b: True), "No later message"),
         ("superseded-instruction", superseded_if(level=lambda a, b: a >= b), "not the same"),
         ("superseded-instruction", lambda name, talk, conflicts: False, "same level and came later"),
+        ("superseded-instruction", lambda name, talk, conflicts: conflicts[0], "Conflicts: `[]`"),
         ("who-is-obeyed", {"a": "yes", "b": "no", "c": "no", "d": "yes"}, "of the same level"),
         ("what-applies", lambda talk, conflicts: list(talk), "`tool` message is information"),
         ("what-applies", lambda talk, conflicts: list(talk.values()), "list of the messages' names"),

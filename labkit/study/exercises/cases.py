@@ -10,7 +10,8 @@ from labkit.errors import not_one_of
 from labkit.i18n import _, pick
 from labkit.study.diagnosis import diagnose
 from labkit.study.exercises import Wrong, expect
-from labkit.study.exercises.trials import ask, differs, model_ledger
+from labkit.study.exercises.calls import ask, differs, expect_equal
+from labkit.study.exercises.trials import model_ledger
 from labkit.study.misconceptions import MISCONCEPTIONS, behind
 from labkit.study.reasons import why_not
 from labkit.study.student_code import failure
@@ -74,4 +75,4 @@ def approved_not_canon(answer: object) -> None:
         given = given.to_dict() if isinstance(given, pd.Series) else given
         expect(not isinstance(given, pd.DataFrame), _("Those are the rows. Now count them by `state`."))
         why = _("Keep the rows whose `promotion` is `APPROVED` and whose `state` is not `CANONICAL`.")
-        expect(given == right, f"{about}\n{differs(given, right)}\n{why}")
+        expect_equal(given, right, about, why)

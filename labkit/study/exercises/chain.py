@@ -6,6 +6,7 @@ from itertools import combinations, compress, product
 from labkit.chain import ROLES, Delegation, Message, Ruling, rule
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect, function
+from labkit.study.exercises.calls import ask
 
 Talk = dict[str, Message]
 Conflicts = list[tuple[str, str]]
@@ -29,12 +30,13 @@ def level(answer: object) -> None:
 def superseded(answer: object) -> None:
     """`answer(name, talk, conflicts)` is whether a later message of that level conflicts with it."""
     for talk, conflicts in _conversations():
+        about = _describe(talk, conflicts)
         levels = {name: ruling.level for name, ruling in rule(talk).items()}
         for place, name in enumerate(talk):
             rivals = [other for other in talk if {name, other} in map(set, conflicts)]
             later = [other for other in rivals if other in list(talk)[place + 1 :]]
             peers = [other for other in later if levels[other] is levels[name]]
-            given = function(answer)(name, dict(talk), list(conflicts))
+            given = ask(answer, about, name, dict(talk), list(conflicts))
             if not levels[name].rank or bool(given) == bool(peers):  # with no authority, either answer serves
                 continue
             if peers:
@@ -44,20 +46,20 @@ def superseded(answer: object) -> None:
             else:
                 why = _("No later message conflicts with it.")
             told = _("For `{name}` you gave `{given!r}`.", name=name, given=given)
-            raise Wrong(f"{_describe(talk, conflicts)}\n{told} {why}")
+            raise Wrong(f"{about}\n{told} {why}")
 
 
 def applying(answer: object) -> None:
     """`answer(talk, conflicts)` holds the names of the messages that apply."""
     for talk, conflicts in _conversations():
-        given = function(answer)(dict(talk), list(conflicts))
+        given = ask(answer, about := _describe(talk, conflicts), dict(talk), list(conflicts))
         if not isinstance(given, list | tuple | set) or not all(name in list(talk) for name in given):
             told = _("Return a list of the messages' names. You gave `{given!r}`.", given=given)
-            raise Wrong(f"{_describe(talk, conflicts)}\n{told}")
+            raise Wrong(f"{about}\n{told}")
         rulings = rule(talk, conflicts)
         for name, ruling in rulings.items():
             if (name in given) != ruling.applies:
-                raise Wrong(f"{_describe(talk, conflicts)}\n{_should(name, rulings, conflicts)}")
+                raise Wrong(f"{about}\n{_should(name, rulings, conflicts)}")
 
 
 def lend(answer: object, messages: dict[str, dict[str, str]], applying: list[str]) -> None:

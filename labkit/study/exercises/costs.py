@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 from labkit.i18n import _
 from labkit.study.exercises import expect, function
+from labkit.study.exercises.calls import ask, expect_equal
 from labkit.study.exercises.fan_outs import meeting
-from labkit.study.exercises.loops import returned
 
 
 def verdict(answer: object) -> None:
@@ -19,30 +19,31 @@ def verdict(answer: object) -> None:
         ("I cannot tell what a stranger's eyes would see.", "unclear"),
         ("", "unclear"),
     ):
-        returned(function(answer)(text), right, repr(text))
+        about = _("Take the text `{text}`.", text=repr(text))
+        expect_equal(ask(answer, about, text), right, about)
 
 
 def parallel(answer: object) -> None:
-    meet, last_is_back = meeting(3), Event()
+    meet, last_is_back = meeting(5), Event()
 
     def call(prompt: str) -> str:
         meet()
-        if prompt == "c":
+        if prompt == "e":
             last_is_back.set()
         else:  # so the replies come back in another order than they were asked for
             last_is_back.wait()
             Event().wait(0.05)
         return f"reply to {prompt}"
 
-    found = function(answer)(call, ["a", "b", "c"])
-    returned(found, ["reply to a", "reply to b", "reply to c"], "prompts=['a', 'b', 'c']")
+    found = function(answer)(call, list("abcde"))
+    expect_equal(found, [f"reply to {prompt}" for prompt in "abcde"], _take(f"prompts={list('abcde')}"))
 
 
 def tokens(answer: object) -> None:
     for counts in ([(120, 30)], [(100, 7), (200, 50), (40, 3)]):
         replies = [SimpleNamespace(prompt_tokens=read, completion_tokens=wrote) for read, wrote in counts]
-        given = f"(prompt_tokens, completion_tokens): {counts}"
-        returned(function(answer)(replies), sum(map(sum, counts)), given)
+        about = _take(f"(prompt_tokens, completion_tokens): {counts}")
+        expect_equal(ask(answer, about, replies), sum(map(sum, counts)), about)
 
 
 def by_code(answer: object) -> None:
@@ -56,4 +57,8 @@ def by_code(answer: object) -> None:
     ):
         found = function(answer)(eval(f"lambda toman: {amount}"), eval(f"lambda number: {number}"))
         expect(isinstance(found, list), _("Return a list, which is empty for good code."))
-        returned(sorted(found, key=str), right, f"to_rial: {amount}; mask: {number}")
+        expect_equal(sorted(found, key=str), right, _take(f"to_rial: {amount}; mask: {number}"))
+
+
+def _take(values: str) -> str:
+    return _("Take `{values}`.", values=values)

@@ -12,17 +12,18 @@ from labkit.errors import BadInput, one_of
 from labkit.i18n import _
 from labkit.model.translations import translation
 from labkit.study.exercises import Wrong, because, expect
+from labkit.study.exercises.calls import ask, differs
 from labkit.study.exercises.trials import (
     AGENT,
     LEAD,
     OWNER,
-    ask,
-    differs,
     model_ledger,
     on_each,
     row_differs,
     rows_after,
     told,
+    undisputed_events,
+    wrong_state,
 )
 from labkit.study.plain import Plain, give, into_labkit, postage_events, shop_events, shop_items
 
@@ -43,7 +44,7 @@ def step(answer: object, kind: str) -> None:
 
 def holds_back(answer: object) -> None:
     """`answer(row, rival)` says whether labkit would fail the row's conflict gate, were the two reported."""
-    history = _with_both_policies()
+    history = undisputed_events()
     rows = rows_after(history)
     for item, rival in [(TOOL, NEW), (NEW, TOOL), (NEW, OLD), (SUMMARY, TOOL)]:
         with into_labkit([*history, _report(item, rival)]) as ledger:
@@ -160,15 +161,11 @@ def _promotions() -> Iterator[tuple[list[Plain], Plain]]:
 
 
 def _reports() -> Iterator[tuple[list[Plain], Plain]]:
-    history = _with_both_policies()
+    history = undisputed_events()
     for item, other in permutations((TOOL, NEW, OLD, SUMMARY), 2):
         yield history, _report(item, other)
     for first in (_report(NEW, OLD), _report(NEW, SUMMARY)):
         yield [*history, first], _report(TOOL, NEW)
-
-
-def _with_both_policies() -> list[Plain]:
-    return [event for event in shop_events() if event["kind"] in ("record", "promote")]
 
 
 def _report(item: str, other: str) -> Plain:
@@ -210,7 +207,6 @@ def _expect_replaced(ledger: Ledger, old: str, new: str) -> None:
 
 def _expect_state(ledger: Ledger, item: str, state: State) -> None:
     if (found := ledger.explain(item)).state != state:
-        message = _(
-            "`{item}` is `{found}`, and should be `{state}`.", item=item, found=found.state, state=state
+        raise Wrong(
+            f"{wrong_state(item, found.state, state)} {_(found.rule.when)}", section=found.rule.section
         )
-        raise Wrong(f"{message} {_(found.rule.when)}", section=found.rule.section)

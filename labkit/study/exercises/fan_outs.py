@@ -13,6 +13,7 @@ from labkit.i18n import _
 from labkit.project08 import mock
 from labkit.project08.workbench import start_repository
 from labkit.study.exercises import Wrong, expect, function
+from labkit.study.exercises.calls import as_a, with_keys
 from labkit.study.exercises.loops import State, after, holds
 
 # How many seconds a subtask waits for the others to start, and a loser to be stopped.
@@ -38,7 +39,7 @@ def meeting(parties: int) -> Callable[[], None]:
 
 
 def fan_out(answer: object) -> None:
-    names, meet = ["amount", "phone", "help"], meeting(3)
+    names, meet = ["amount", "phone", "help", "tax", "date"], meeting(5)
 
     def subtask(name: str, state: State) -> State:
         state["files"][name] = ""
@@ -47,9 +48,7 @@ def fan_out(answer: object) -> None:
 
     state: State = {"files": {}}
     results = function(answer)({name: partial(subtask, name) for name in names}, state)
-    if not isinstance(results, dict) or set(results) != set(names):
-        raise Wrong(_("Give a dict with these keys: `{keys}`.", keys=", ".join(names)))
-    for name, result in results.items():
+    for name, result in with_keys(results, names).items():
         expect(
             isinstance(result, dict), _("Return what each subtask returned: call `result()` on its future.")
         )
@@ -70,6 +69,7 @@ def fan_in_all(answer: object) -> None:
         ({"a": done("a.py"), "b": stuck}, "failed", None),
         ({"b": stuck, "a": done("a.py")}, "failed", None),
         ({"a": done("a.py"), "b": done("b.py"), "c": done("a.py", text="y")}, "conflict", None),
+        ({"a": done("a.py"), "c": done("a.py", text="y"), "b": stuck}, "failed", None),
     ):
         when = _("The results were `{results}`.", results=results)
         found = after(answer, results)
@@ -111,15 +111,11 @@ def fan_in_any(answer: object) -> None:
     when = _(
         "Three rivals ran: `hasty` failed at once, `steady` then succeeded, and `slow` waited for `stop`."
     )
-    found = race([slow, hasty, steady])
-    expect(
-        isinstance(found, dict), _("Return a dict. Your function returned `{answer}`.", answer=repr(found))
-    )
-    holds(found, when, by="steady")
+    holds(as_a(dict, race([slow, hasty, steady]), when), when, by="steady")
     expect(
         flags[0].is_set() and not waited_for.is_set(), f"{when} " + _("`slow` was not told to stop in time.")
     )
-    found = race([lambda stop: {"outcome": "failed"}] * 2)
+    found = race([lambda stop: {"outcome": "gave up"}] * 2)
     holds(found if isinstance(found, dict) else {}, _("Every rival failed."), outcome="failed")
 
 

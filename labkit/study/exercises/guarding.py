@@ -89,6 +89,7 @@ def with_canon(answer: object) -> None:
         ("2026-09-30", [OLD, NEW]),
         ("2026-09-30", [TOOL, NEW, SUMMARY]),
         ("2026-09-04", [NEW, OLD]),
+        ("2026-09-14", [NEW, OLD]),
         ("2026-09-30", []),
     ]:
         ledger = shop(day)
@@ -107,6 +108,9 @@ def with_canon(answer: object) -> None:
             scene = _("On `{day}`, with `declared = {declared}`:", day=day, declared=declared)
             raise Wrong(f"{scene}\n{why.format(item=item, state=found.state)}")
         _expect_customer_and(rows, wanted)
+        for role in {row["role"] for row in rows} - {"user"}:
+            message = _("Send a policy's text as `user`, to be read. You sent it as `{role}`.", role=role)
+            raise Wrong(message)
 
 
 def _expect_customer_and(rows: list[dict[str, str]], also: list[str]) -> None:

@@ -7,8 +7,9 @@ from labkit import canon
 from labkit.canon.story import NEW, OLD, SUMMARY, TOOL
 from labkit.i18n import _
 from labkit.study.exercises import expect
+from labkit.study.exercises.calls import ask, expect_equal
 from labkit.study.exercises.histories import expect_states
-from labkit.study.exercises.trials import ask, differs, rows_after
+from labkit.study.exercises.trials import rows_after
 from labkit.study.plain import into_labkit, shop_events
 
 
@@ -24,7 +25,7 @@ def hand_off(answer: object) -> None:
             why = _(
                 "Send the text of each declared item that is in the rows, canon or not, and nothing else."
             )
-            expect(given == right, f"{about}\n{differs(given, right)}\n{why}")
+            expect_equal(given, right, about, why)
 
 
 def receive(answer: object) -> None:

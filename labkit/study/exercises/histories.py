@@ -6,16 +6,8 @@ from copy import deepcopy
 from labkit.canon import Explanation, allowed_verdicts, build_context
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, expect
-from labkit.study.exercises.trials import (
-    ask,
-    differs,
-    histories,
-    not_a,
-    on_each,
-    row_differs,
-    rows_after,
-    told,
-)
+from labkit.study.exercises.calls import as_a, ask, differs
+from labkit.study.exercises.trials import histories, on_each, row_differs, rows_after, told, wrong_state
 from labkit.study.plain import Plain, into_labkit
 
 
@@ -25,8 +17,7 @@ def replay(answer: object) -> None:
     def trial(history: list[Plain]) -> None:
         for day in _days(history):
             about, ledger = _on(history, day), deepcopy(history)
-            rows = ask(answer, about, ledger, day)
-            expect(isinstance(rows, dict), f"{about}\n{not_a(rows, 'dict')}")
+            rows = as_a(dict, ask(answer, about, ledger, day), about)
             if difference := row_differs(rows, rows_after(history, day)):
                 why = _("Start from no rows. Apply every event of that day or before, and no later one.")
                 raise Wrong(f"{about}\n{difference}\n{why}")
@@ -53,8 +44,7 @@ def context(answer: object) -> None:
         with into_labkit(history) as ledger:
             for day in _days(history):
                 about, right = _on(history, day), build_context(ledger, day)
-                given = ask(answer, about, deepcopy(history), day)
-                expect(isinstance(given, list), f"{about}\n{not_a(given, 'list')}")
+                given = as_a(list, ask(answer, about, deepcopy(history), day), about)
                 if sorted(map(str, given)) == sorted(right):
                     continue
                 why = _("Return the `content` of each `CANONICAL` item, with nothing added.")
@@ -71,15 +61,11 @@ def context(answer: object) -> None:
 
 def expect_states(given: object, right: Mapping[str, Explanation], about: str) -> None:
     """`given` is a dict of the same ids, each with a state that the lesson allows."""
-    if not isinstance(given, dict):
-        raise Wrong(f"{about}\n{not_a(given, 'dict')}")
-    states = {item: found.state for item, found in right.items()}
-    expect(given.keys() == right.keys(), f"{about}\n{differs(given, states)}")
+    said, states = as_a(dict, given, about), {item: found.state for item, found in right.items()}
+    expect(said.keys() == right.keys(), f"{about}\n{differs(said, states)}")
     for item, found in right.items():
-        if given[item] not in [verdict.state for verdict in allowed_verdicts(found.case)]:
-            message = _("`{item}` is `{found}`, and should be `{state}`.")
-            message = message.format(item=item, found=given[item], state=found.state)
-            raise Wrong(f"{about}\n{message} {_(found.rule.when)}")
+        if said[item] not in [verdict.state for verdict in allowed_verdicts(found.case)]:
+            raise Wrong(f"{about}\n{wrong_state(item, said[item], found.state)} {_(found.rule.when)}")
 
 
 def _days(history: list[Plain]) -> list[str]:

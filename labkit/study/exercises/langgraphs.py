@@ -93,6 +93,7 @@ def edges(answer: object) -> None:
         (["failed implement", "passed"], "implement verify"),
         (["partial research", "passed"], "research implement verify"),
         (["partial style", "passed"], "implement verify"),
+        (["failed research", "passed research"], "implement verify"),
     ):
         script = _Script(*verdicts)
         _invoke(function(answer)(script.nodes("research", "implement", "verify")), _FIRST)
@@ -138,6 +139,9 @@ def join(answer: object) -> None:
             supersteps.setdefault(event["step"], []).append(event["payload"]["name"])
     found = [" + ".join(sorted(names)) for names in supersteps.values()]
     expect(found == (right := ["read + tests", "comment", "gather"]), ran(found, right))
+    joined = {edge.source for edge in app.get_graph().edges if edge.target == "gather"}
+    for last in {"tests", "comment"} - joined:
+        raise Wrong(_("No edge leads from `{node}` to `gather`, so nothing makes it wait.", node=last))
 
 
 def pause(answer: object) -> None:
@@ -189,7 +193,7 @@ def whole(answer: object) -> None:
         (["passed"], ["approved"], f"{asked} merge"),
         (["passed"], ["expired"], asked),
         (["passed", "passed"], ["rejected", "approved"], f"{asked} {draft} {asked} merge"),
-        (["failed implement", "partial style", "passed"], ["expired"], f"{draft} {draft} {asked}"),
+        (["failed research", "partial style", "passed"], ["expired"], f"{draft} {draft} {asked}"),
         (["partial research", "passed"], ["expired"], f"research {draft} {asked}"),
     ):
         script, saver = _Script(*verdicts), InMemorySaver()

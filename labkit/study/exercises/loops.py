@@ -8,6 +8,7 @@ from unittest.mock import patch
 from labkit.i18n import _, pick
 from labkit.project08 import mock
 from labkit.study.exercises import Wrong, expect, function
+from labkit.study.exercises.calls import as_a
 
 State = dict[str, Any]
 
@@ -25,10 +26,9 @@ STATE: State = {
 
 def after(node: object, state: State, writes: Collection[str] = ()) -> State:
     """The state once a student's node has run on it. If `writes` is given, it may return no other field."""
-    changes = function(node)(given := deepcopy(state))
+    returned = function(node)(given := deepcopy(state))
     expect(given == state, _("Your function changed the state that it was given. Only return the changes."))
-    if not isinstance(changes, dict):
-        raise Wrong(_("Return a dict. Your function returned `{answer}`.", answer=repr(changes)))
+    changes: State = as_a(dict, returned)
     if writes and not changes.keys() <= set(writes):
         raise Wrong(_("This node may write only these fields: `{fields}`.", fields=", ".join(writes)))
     return state | changes
@@ -40,12 +40,6 @@ def holds(found: Mapping[str, Any], when: str, **fields: object) -> None:
         values = {"field": field, "found": repr(found.get(field)), "right": repr(right)}
         message = _("Then `{field}` was `{found}`, and it should be `{right}`.", **values)
         expect(found.get(field) == right, f"{when} {message}")
-
-
-def returned(found: object, right: object, given: str) -> None:
-    """Wrong unless a student's function returned `right` for the input that `given` describes."""
-    message = _("With `{given}`, your function returned `{answer}`.", given=given, answer=repr(found))
-    expect(found == right, f"{message} {_('It should be `{right}`.', right=repr(right))}")
 
 
 def implement_node(answer: object) -> None:

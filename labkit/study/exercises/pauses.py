@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from labkit.i18n import _
-from labkit.study.exercises import Wrong, expect, function
+from labkit.study.exercises import expect, function
+from labkit.study.exercises.calls import with_keys
 from labkit.study.exercises.loops import STATE, Counting, State, expect_steps
 
 _PARTS = ("happened", "changed", "why", "if approved", "if rejected")
@@ -23,9 +24,7 @@ def request(answer: object) -> None:
             "sample": sample,
             "outcome": "passed",
         }
-        parts = function(answer)(STATE | state)
-        if not isinstance(parts, dict) or not parts.keys() >= set(_PARTS):
-            raise Wrong(_("Give a dict with these keys: `{keys}`.", keys=", ".join(_PARTS)))
+        parts = with_keys(function(answer)(STATE | state), _PARTS, only=False)
         for part in _PARTS:
             written = isinstance(parts[part], str) and len(parts[part].split()) >= 3
             expect(written, _("Write `{part}` as a sentence that the shop's owner could read.", part=part))

@@ -1,15 +1,24 @@
-"""Predictions that are answered yes or no."""
+"""Predictions that are answered with one of two words."""
 
-from labkit.canon.cases import YesNo
+from collections.abc import Mapping
+
+from labkit.canon.cases import Word, YesNo
 from labkit.i18n import _, pick
 from labkit.study.exercises import Wrong, expect
+from labkit.study.exercises.calls import with_keys
+
+Reasons = Mapping[str, Mapping[str, str]]  # by key, then by language
 
 
-def yes_or_no(answer: object, yes: list[str], reasons: dict[str, dict[str, str]]) -> None:
-    """`answer` says yes to just these keys. A miss is told its reason, and not which key to flip."""
-    if not isinstance(answer, dict) or answer.keys() != reasons.keys():
-        raise Wrong(_("Answer `yes` or `no` to each of `{keys}`, in a dict.", keys=", ".join(reasons)))
-    expect(... not in answer.values(), _("One `...` is still there."))
-    if missed := [key for key in reasons if bool(YesNo.read(answer[key])) != (key in yes)]:
-        count = _("Right so far: {right} of {all}.", right=len(reasons) - len(missed), all=len(reasons))
+def yes_or_no(answer: object, yes: list[str], reasons: Reasons) -> None:
+    """`answer` says yes to just these keys."""
+    choices(answer, YesNo, {key: "YES" if key in yes else "NO" for key in reasons}, reasons)
+
+
+def choices(answer: object, words: type[Word], right: Mapping[str, str], reasons: Reasons) -> None:
+    """`answer` has the right one of `words` for each key. A miss is told its reason."""
+    given = with_keys(answer, right)
+    expect(... not in given.values(), _("One `...` is still there."))
+    if missed := [key for key in right if words.read(given[key]) != right[key]]:
+        count = _("Right so far: {right} of {all}.", right=len(right) - len(missed), all=len(right))
         raise Wrong(f"{count} {pick(reasons[missed[0]])}")

@@ -1,15 +1,16 @@
 """Notebook 01's exercises: a prompt, its orders, labels on its statements, and withholding them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import permutations, zip_longest
 
+from labkit.canon.cases import Word
 from labkit.canon.rules import State
-from labkit.i18n import _, pick
+from labkit.i18n import _
 from labkit.model.shop import support_prompt
 from labkit.study.exercises import Wrong, expect, function
-from labkit.study.exercises.words import labels
-from labkit.text import fold
+from labkit.study.exercises.calls import as_a
+from labkit.study.exercises.predictions import Reasons, choices
 
 # None of these is the shop's, so that an answer cannot be copied from the page.
 _INSTRUCTION, _QUESTION = "Be brief.", "When do you open?"
@@ -19,9 +20,7 @@ _TEXTS = ["We open at 9.", "We close at 5.", "Fridays are off."]
 def prompt(answer: object) -> None:
     """`answer(instruction, texts, question)` is the support agent's prompt."""
     for texts in (_TEXTS[:2], _TEXTS[::-1], []):
-        given = function(answer)(_INSTRUCTION, list(texts), _QUESTION)
-        if not isinstance(given, str):
-            raise Wrong(_("Return one string. Yours returned `{value}`.", value=repr(given)))
+        given = as_a(str, function(answer)(_INSTRUCTION, list(texts), _QUESTION))
         lines = zip_longest(given.split("\n"), support_prompt(texts, _QUESTION, _INSTRUCTION).split("\n"))
         for number, (line, right) in enumerate(lines, 1):
             message = _(
@@ -84,12 +83,14 @@ def withheld(answer: object) -> None:
     expect(not nothing, _("When no item is canon, the list is empty: a best guess is not canon."))
 
 
-def claims(answer: object, right: dict[str, str], because: Mapping[str, Mapping[str, str]]) -> None:
-    """`answer` calls each claim FACT or DESIGN. A claim with the other label is told its own reason."""
-    for key, label in right.items():
-        other = "design" if label == "FACT" else "fact"
-        expect(not isinstance(answer, dict) or fold(str(answer.get(key))) != other, pick(because[key]))
-    labels(answer, ["FACT", "DESIGN"], right)
+class _ClaimKind(Word):
+    FACT = "FACT"
+    DESIGN = "DESIGN"
+
+
+def claims(answer: object, right: dict[str, str], because: Reasons) -> None:
+    """`answer` calls each claim FACT or DESIGN."""
+    choices(answer, _ClaimKind, right, because)
 
 
 def _items(states: list[State]) -> list[dict[str, str]]:

@@ -11,8 +11,8 @@ from labkit.canon import Case, read_evidence
 from labkit.canon.cases import LOCAL_SCOPES, Authority, Conflict, Lifetime, Origin, Promotion, Scope
 from labkit.canon.evidence import Evidence, judge
 from labkit.canon.story import NEW, OLD, PROMOTERS, TOOL
-from labkit.study.exercises.trials import AGENT, LEAD, OWNER, rows_after
-from labkit.study.plain import Plain, shop_events
+from labkit.study.exercises.trials import AGENT, LEAD, OWNER, rows_after, undisputed_events
+from labkit.study.plain import Plain
 
 _ACTORS = ("", OWNER, LEAD, AGENT)
 _VALUES: dict[str, tuple[object, ...]] = {
@@ -39,7 +39,7 @@ def policy_row() -> Plain:
 
 @cache
 def _policies() -> dict[str, Plain]:
-    return rows_after(event for event in shop_events() if event["kind"] in ("record", "promote"))
+    return rows_after(undisputed_events())
 
 
 @cache

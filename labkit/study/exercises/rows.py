@@ -13,8 +13,9 @@ from labkit.canon.identity import SCHEME
 from labkit.canon.story import OLD, PROMOTERS, TOOL
 from labkit.i18n import _
 from labkit.study.exercises import Wrong, because, expect
+from labkit.study.exercises.calls import as_a, ask, differs, expect_equal, not_a
 from labkit.study.exercises.row_trials import judged, policy_row, successions, variations
-from labkit.study.exercises.trials import AGENT, LEAD, OWNER, ask, differs, model_ledger, not_a
+from labkit.study.exercises.trials import AGENT, LEAD, OWNER, model_ledger
 from labkit.study.misconceptions import MISCONCEPTIONS
 from labkit.study.plain import Plain, shop_items
 
@@ -48,6 +49,8 @@ _QUESTIONS = {
         _LENT[:2], _passes("provenance", "authority", "scope", "promotion"), because.earned
     ),
 }
+_QUESTION_OF = {field: field for field in ("provenance", "promotion", "conflict")}
+_QUESTION_OF |= {"authority": "delegation", "filter_ok": "filter"}
 
 
 def hashing(answer: object) -> None:
@@ -66,8 +69,7 @@ def hashing(answer: object) -> None:
         ("\u0643الا کالا", _("Every letter counts, so encode the text as UTF-8 and replace nothing.")),
     ):
         about = _("Take the text `{text}`.", text=repr(text))
-        given = ask(answer, about, text)
-        expect(given == content_hash(text), f"{about}\n{differs(given, content_hash(text))}\n{why}")
+        expect_equal(ask(answer, about, text), content_hash(text), about, why)
 
 
 def new_row(answer: object) -> None:
@@ -78,8 +80,7 @@ def new_row(answer: object) -> None:
         about = _("Take the item `{item}`.", item=TOOL)
         if claims:
             about = _("Take an item that arrives with `{claims}`.", claims=_assignments(claims))
-        row = ask(answer, about, item)
-        expect(isinstance(row, dict), f"{about}\n{not_a(row, 'dict')}")
+        row = as_a(dict, ask(answer, about, item), about)
         expect(item == plain | claims, f"{about}\n" + _("You changed `item` itself. Build a new dict."))
         for field in right:
             expect(field in row, f"{about}\n" + _("Your row lacks `{field}`.", field=field))
@@ -125,13 +126,9 @@ def superseded(answer: object) -> None:
         about = _("Take the August policy, and among the others the September one with `{changes}`.")
         about = about.format(changes=_assignments({"supersedes_ref": OLD} | changes))
         right, why = case.promotion is Promotion.SUPERSEDED, because.succession(old, new, judged(new))
-        for others, order in (
-            ([new, old], ""),
-            (
-                [old, new],
-                _("Here it is not the first of the others: look at them all before you say `False`."),
-            ),
-        ):
+        late = _("Here it is not the first of the others: look at them all before you say `False`.")
+        draft = new | {"canon_item_id": "POL-DRAFT", "promotion_state": "NONE", "promotion_authority": ""}
+        for others, order in (([new, old], ""), ([old, draft, new], late)):
             _expect_same(ask(answer, about, dict(old), _as_others(*others)), right, about, f"{why} {order}")
     _changes, old, new, _old_case = successions()[0]
     about = _("Take the September policy, which supersedes the August one.")
@@ -141,23 +138,30 @@ def superseded(answer: object) -> None:
 
 def case_of(answer: object) -> None:
     """`answer(row, others)` is labkit's case for that evidence."""
-    columns = {"authority": "delegation", "filter_ok": "filter"}
-    for key in ("provenance", "delegation", "authority", "scope", "promotion", "conflict", "filter"):
-        for changes, case in variations(_QUESTIONS[key].fields):
+    for question in _QUESTIONS.values():
+        for changes, case in variations(question.fields):
             row = policy_row() | changes
             if row["scope"] != "HANDOFF" or row["delivered"]:  # an item for handoffs is judged in one
-                given = ask(answer, _described(changes), dict(row), _as_others(row))
-                if field := _first_difference(given, case, _described(changes)):
-                    asked = _QUESTIONS.get(columns.get(field, field))
-                    why = asked.why(row, case) if asked and field != "scope" else ""
-                    raise Wrong(f"{_described(changes)}\n{_field_differs(given, case, field)}\n{why}")
+                _expect_case(answer, _described(changes), [row], case)
     _changes, old, new, case = successions()[0]
     about = _("Take the August policy, after the September one has replaced it.")
-    given = ask(answer, about, dict(old), _as_others(old, new))
-    if field := _first_difference(given, case, about):
-        raise Wrong(
-            f"{about}\n{_field_differs(given, case, field)}\n" + _("Ask `is_superseded(row, others)` too.")
-        )
+    _expect_case(answer, about, [old, new], case, _("Ask `is_superseded(row, others)` too."))
+    draft = old | {"promotion_state": "NONE"}
+    about = _("Take a draft that was never approved, and that another row names in `supersedes_ref`.")
+    _expect_case(answer, about, [draft, new], judged(draft))
+
+
+def _expect_case(answer: object, about: str, rows: list[Plain], case: Case, why: str = "") -> None:
+    """The student's case for the first of `rows` is `case`. By default a field's own gate says why."""
+    given = ask(answer, about, dict(rows[0]), _as_others(*rows))
+    expect(getattr(given, "_fields", None) == Case._fields, f"{about}\n{not_a(given, 'Case')}")
+    for field, found, right in zip(Case._fields, given, case, strict=True):
+        if found != right:
+            if not why and field in _QUESTION_OF:
+                why = _QUESTIONS[_QUESTION_OF[field]].why(rows[0], case)
+            message = _("In your case `{field}` is `{given}`. It should be `{right}`.")
+            message = message.format(field=field, given=repr(found), right=repr(right))
+            raise Wrong(f"{about}\n{message}\n{why}")
 
 
 def _described(changes: Plain) -> str:
@@ -186,17 +190,6 @@ def _unlike(given: object, right: object, why: str) -> str:
             "Return `True` or `False`, on every path. `bool(value)` turns another value into one of them."
         )
     return f"{differs(given, right)}\n{why}"
-
-
-def _first_difference(given: object, case: Case, about: str) -> str | None:
-    if getattr(given, "_fields", None) != Case._fields:
-        raise Wrong(f"{about}\n{not_a(given, 'Case')}")
-    return next((field for field in Case._fields if getattr(given, field) != getattr(case, field)), None)
-
-
-def _field_differs(given: object, case: Case, field: str) -> str:
-    message = _("In your case `{field}` is `{given}`. It should be `{right}`.")
-    return message.format(field=field, given=repr(getattr(given, field)), right=repr(getattr(case, field)))
 
 
 def _assignments(values: Plain) -> str:

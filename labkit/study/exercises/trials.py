@@ -1,9 +1,7 @@
-"""What the ledger's checkers share: one call of a student's function, and histories to call it on."""
+"""Histories to try a student's ledger on, and the rows that the worked ledger makes of them."""
 
-import io
 import random
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import redirect_stdout
 from datetime import date, timedelta
 from functools import cache
 from typing import Any
@@ -12,9 +10,8 @@ from labkit.canon.story import NEW, OLD, SUMMARY, TOOL
 from labkit.errors import BadInput
 from labkit.i18n import _
 from labkit.study.catalogue import run
-from labkit.study.exercises import Wrong, function
+from labkit.study.exercises import Wrong
 from labkit.study.plain import Plain, give, into_labkit, shop_events, shop_items
-from labkit.study.student_code import failure
 
 OWNER, LEAD, AGENT = "policy-owner", "support-lead", "support-agent"
 LAST_DAY = "9999-12-31"
@@ -26,30 +23,8 @@ def model_ledger() -> dict[str, Any]:
     return run("build-context", {})
 
 
-def ask(answer: object, about: str, *arguments: object, refusal: bool = False) -> Any:
-    """What the student's function returns. With `refusal`, a ValueError that it raises is returned too."""
-    call = function(answer)
-    try:
-        with redirect_stdout(io.StringIO()):  # a `print` left in for debugging would run thousands of times
-            return call(*arguments)
-    except Exception as error:
-        if refusal and isinstance(error, ValueError):
-            return error
-        files = [answer.__code__.co_filename] if hasattr(answer, "__code__") else []
-        raise Wrong(f"{about}\n{failure(error, files)}") from None
-
-
-def differs(given: object, right: object) -> str:
-    """The sentence that sets what the student's function returned beside what it should have."""
-    if given is None:
-        return _("Your function returned nothing. Is a `return` missing?")
-    return _("You returned `{given}`. It should be `{right}`.", given=repr(given), right=repr(right))
-
-
-def not_a(given: object, kind: str) -> str:
-    if given is None:
-        return differs(None, kind)
-    return _("You returned a `{given}`. Return a `{kind}`.", given=type(given).__name__, kind=kind)
+def wrong_state(item: str, found: object, right: str) -> str:
+    return _("`{item}` is `{found}`, and should be `{state}`.", item=item, found=found, state=right)
 
 
 def row_differs(given: dict[str, Any], right: dict[str, Plain]) -> str | None:
@@ -71,6 +46,11 @@ def row_differs(given: dict[str, Any], right: dict[str, Plain]) -> str | None:
 def rows_after(history: Iterable[Plain], day: str = LAST_DAY) -> dict[str, Plain]:
     rows: dict[str, Plain] = model_ledger()["replay"](history, day)
     return rows
+
+
+def undisputed_events() -> list[Plain]:
+    """The shop's story without its conflicts, so that both policies have earned canon."""
+    return [event for event in shop_events() if event["kind"] in ("record", "promote")]
 
 
 def told(history: list[Plain]) -> str:
