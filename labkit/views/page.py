@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import unescape
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from markupsafe import Markup, escape
 
@@ -22,6 +22,8 @@ GREEN, RED, AMBER, BLUE, GREY = "#c8ecd0", "#f9cfcf", "#fde9b8", "#cfe3fb", "#e0
 
 
 class Page:
+    """An output, in the current language's direction. Each plain text among `parts` is a paragraph."""
+
     def __init__(self, *parts: object) -> None:
         self.body = Markup().join(
             part if hasattr(part, "__html__") else paragraph(str(part)) for part in parts
@@ -29,7 +31,7 @@ class Page:
         self.html = Markup(
             '<div dir="{}" lang="{}" class="mathjax_ignore" style="text-align:{};line-height:1.7;'
             'overflow-wrap:break-word">{}</div>'
-        ).format(direction(), language(), _start(), self.body)
+        ).format(direction(), language(), start_side(), self.body)
 
     def __html__(self) -> Markup:
         return self.body
@@ -102,7 +104,7 @@ def grid(
     header: Sequence[object], rows: Iterable[Sequence[object]], *, ltr: bool = False, dense: bool = False
 ) -> Markup:
     """A table. One that holds nothing but code values stays left to right."""
-    side, (padding, size) = "left" if ltr else _start(), (4, 11) if dense else (8, 13)
+    side, (padding, size) = "left" if ltr else start_side(), (4, 11) if dense else (8, 13)
 
     def row(tag: str, cells: Sequence[object]) -> str:
         style = f"text-align:{side};padding:3px {padding}px;max-width:none"
@@ -117,16 +119,17 @@ def grid(
 
 
 def records(rows: Sequence[Mapping[str, object]], *, ltr: bool = False) -> Page:
-    return Page(grid(list(rows[0]) if rows else [], [list(row.values()) for row in rows], ltr=ltr))
+    """A table with a row for each dict, and a column for each key that any of them has."""
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    return Page(grid(keys, [[row.get(key, "") for key in keys] for row in rows], ltr=ltr))
 
 
 def _code_or_link(found: re.Match[str]) -> str:
     value, words, address = found.groups()
     if not value:
         return f'<a href="{address}">{words}</a>'
-    if direction() == "rtl" and re.search(
-        "[ -]", value
-    ):  # split over two lines, it would be read out of order
+    if direction() == "rtl" and re.search("[ -]", value):
+        # As a block: split over two lines, it would be read out of order.
         return f'<code dir="ltr" style="display:inline-block;text-align:left">{value}</code>'
     return f'<code dir="ltr">{value}</code>'
 
@@ -137,5 +140,6 @@ def _cell(value: object) -> Markup:
     return Markup("<bdi>{}</bdi>").format(html) if direction() == "rtl" and html.isascii() else html
 
 
-def _start() -> str:
+def start_side() -> Literal["left", "right"]:
+    """The side at which a line of the current language starts."""
     return "right" if direction() == "rtl" else "left"

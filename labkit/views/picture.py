@@ -2,14 +2,17 @@
 
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from labkit.i18n import direction
+from labkit.views.page import INK, start_side
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+NARROW = 4.6  # inches: a plot of this width can still be read on a phone
+BARS = 0.55  # the share of a row that is left for its bars, below its name
 
 
 @contextmanager
@@ -27,11 +30,11 @@ def axes(title: str, width: float, height: float, margins: tuple[float, float]) 
     """Axes that read in the language's direction. `margins` is the inches for labels, beside and below."""
     from matplotlib.figure import Figure
 
-    rtl, side, below = direction() == "rtl", margins[0] / width, margins[1] / height
-    plot = Figure(figsize=(width, height), dpi=90).add_axes(
-        (0.02 if rtl else side, below, 0.98 - side, 1 - below - 0.45 / height)
+    rtl, side, below = start_side() == "right", margins[0] / width, margins[1] / height
+    plot = Figure(figsize=(width, height), dpi=110).add_axes(
+        (0.02 if rtl else side, below, 0.98 - side, 1 - below - 0.4 / height)
     )
-    plot.set_title(title, loc="right" if rtl else "left")
+    plot.set_title(title, loc=start_side(), fontsize=11)
     plot.spines[:].set_visible(False)
     plot.tick_params(length=0, labelsize=9)
     if rtl:
@@ -43,7 +46,31 @@ def label_rows(plot: "Axes", rows: list[str], start: float, end: float) -> None:
     """The first row on top, and the horizontal axis running from `start` to `end` as the language reads."""
     plot.set_yticks(range(len(rows)), rows, parse_math=False)
     plot.set_ylim(len(rows) - 0.5, -0.5)
-    plot.set_xlim((end, start) if direction() == "rtl" else (start, end))
+    plot.set_xlim((end, start) if start_side() == "right" else (start, end))
+
+
+def label_above(plot: "Axes", rows: list[str], start: float, end: float) -> None:
+    """The same, with each name above its row's bars. Those of row `y` reach from `y` to `y + BARS`."""
+    label_rows(plot, rows, start, end)
+    plot.set_yticks([])
+    plot.set_ylim(len(rows) - 0.9 + BARS, BARS - 1)
+    for y, row in enumerate(rows):
+        plot.text(start, y - 0.02, row, ha=start_side(), va="bottom", parse_math=False)
+
+
+def grouped_bars(
+    plot: "Axes", rows: list[str], colours: Mapping[str, str], bars: Sequence[Sequence[tuple[float, str]]]
+) -> None:
+    """Each row's bars, a length and a caption for each of the named `colours`, which make the legend."""
+    end, thickness = 1.18 * max(length for row in bars for length, _caption in row), BARS / len(colours)
+    for y, row in enumerate(bars):
+        for place, (colour, (length, caption)) in enumerate(zip(colours.values(), row, strict=True)):
+            middle = y + (place + 0.5) * thickness
+            plot.barh(middle, length, 0.9 * thickness, color=colour, ec=INK, lw=0.5)
+            plot.text(length + end / 70, middle, caption, ha=start_side(), va="center")
+    label_above(plot, rows, 0, end)
+    plot.set_xticks([])
+    plot.figure.legend(list(colours), loc="lower center", ncols=2, frameon=False)
 
 
 class Picture:

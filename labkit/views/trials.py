@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from textwrap import fill
 
-from labkit.i18n import _, direction
+from labkit.i18n import _
 from labkit.model.recordings import SMALLER_MODEL
 from labkit.model.translations import translation
 from labkit.model.trials import TRIALS, Given, Trial, score
 from labkit.views.canon.verdicts import show_rows
-from labkit.views.page import INK, Page
-from labkit.views.picture import Picture, axes, default_style, label_rows
+from labkit.views.page import Page
+from labkit.views.picture import NARROW, Picture, axes, default_style, grouped_bars
 
 _COLOURS = {Given.EVERYTHING: "#d9d9d9", Given.LABELS: "#f0b04a", Given.CANON: "#2f6fb5"}
 
@@ -23,23 +23,15 @@ def show_states(items: Sequence[Mapping[str, str]]) -> Page:
 @default_style()
 def plot_trials() -> Picture:
     """The share of right replies in the recordings, for each question and each kind of context."""
-    plot = axes(_("Right replies in the recordings"), 8, 6.2, (3.1, 0.75))
-    labels = [
-        f"{fill(_title(trial), 36)}\n{_('Right: {answer}', answer=_(trial.expected))}" for trial in TRIALS
-    ]
-    label_rows(plot, labels, 0, 116)
-    figures, side = [], "right" if direction() == "rtl" else "left"
-    for row, trial in enumerate(TRIALS):
-        figures.append(_title(trial))
-        for place, (given, colour) in enumerate(_COLOURS.items(), -1):
-            right, asked = score(trial, given)
-            percent, y = 100 * right / asked, row + 0.27 * place
-            plot.barh(y, percent, 0.25, color=colour, ec=INK, lw=0.5)
-            plot.text(percent + 2, y, f"{right}/{asked}", ha=side, va="center", fontsize=10)
-            figures.append(f"  {_(given)}: {right}/{asked}")
-    plot.set_xticks([0, 50, 100], ["0%", "50%", "100%"])
-    plot.tick_params(labelsize=10)
-    plot.figure.legend([_(given) for given in _COLOURS], loc="lower center", ncols=3, frameon=False)
+    plot = axes(_("Right replies in the recordings"), NARROW, 0.95 + 1.15 * len(TRIALS), (0.1, 0.55))
+    labels, bars, figures = [], [], []
+    for trial in TRIALS:
+        expected = _("Right: {answer}", answer=_(trial.expected)).replace(" ", "\N{NO-BREAK SPACE}")
+        labels.append(fill(f"{_title(trial)} ({expected})", 54))
+        scores = {given: score(trial, given) for given in _COLOURS}
+        bars.append([(right / asked, f"{right}/{asked}") for right, asked in scores.values()])
+        figures += [_title(trial), *("  {}: {}/{}".format(_(given), *scores[given]) for given in scores)]
+    grouped_bars(plot, labels, {_(given): colour for given, colour in _COLOURS.items()}, bars)
     return Picture(plot, "\n".join(figures))
 
 

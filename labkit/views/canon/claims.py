@@ -2,7 +2,7 @@
 
 from labkit.content import load, package_version
 from labkit.i18n import _, pick
-from labkit.views.page import Page, folded, grid
+from labkit.views.page import Page, folded, grid, word
 
 
 def claims() -> Page:
@@ -10,18 +10,17 @@ def claims() -> Page:
     register, package = load("claims"), package_version()
     rows = [
         (
-            f"`{key}`",
             pick(claim["text"]),
-            "{title}, {version}".format(**register["sources"][claim["source"]]),
-            f"`{claim['checked']}`",
+            word("{title}, {version}".format(**register["sources"][claim["source"]])),
+            word(claim["checked"]),
             f"`{claim['test'].rpartition('::')[2]}`" if "test" in claim else _("read, not run"),
         )
-        for key, claim in register["claims"].items()
+        for claim in register["claims"].values()
     ]
     return Page(
         folded(
             _("Show all {count} FACTs", count=len(rows)),
-            grid((_("Name of the claim"), "FACT", _("Source and version"), _("Checked"), _("Test")), rows),
+            grid(("FACT", _("Source and version"), _("Checked"), _("Test")), rows),
         ),
         _("Fixtures, rules and questions: version `{version}`, `{hash}`", **package),
     )

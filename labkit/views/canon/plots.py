@@ -11,8 +11,8 @@ from labkit.canon.gates import GATES
 from labkit.errors import BadInput
 from labkit.i18n import _
 from labkit.views.canon.verdicts import COLOURS
-from labkit.views.page import GREEN, INK, RED
-from labkit.views.picture import Picture, axes, default_style, label_rows
+from labkit.views.page import GREEN, GREY, INK, RED
+from labkit.views.picture import BARS, NARROW, Picture, axes, default_style, label_above
 
 if TYPE_CHECKING:
     from labkit.canon.ledger.ledger import Ledger
@@ -22,19 +22,17 @@ if TYPE_CHECKING:
 def plot_gates(cases: Mapping[str, Sequence[str]]) -> Picture:
     """Each case, labkit's or a student's own, against each gate."""
     gates, figures = [gate for gate in GATES if gate.fields], []
-    plot = axes(_("Which gates pass (✓) and which fail (✗)"), 8.5, 1.1 + 0.36 * len(cases), (2.4, 0.55))
+    plot = axes(_("Which gates pass (✓) and which fail (✗)"), NARROW, 0.8 + 0.48 * len(cases), (0.1, 0.4))
     for y, (name, values) in enumerate(cases.items()):
         case = BASELINE.change(**dict(zip(Case._fields, values, strict=True)))
         passed = [gate.passes(case) for gate in gates]
         marks = ["✓" if passes else "✗" for passes in passed]
-        plot.bar(
-            range(len(gates)), 0.9, 0.96, y - 0.45, color=[GREEN if passes else RED for passes in passed]
-        )
+        plot.bar(range(len(gates)), BARS, 0.96, y, color=[GREEN if passes else RED for passes in passed])
         for x, mark in enumerate(marks):
-            plot.text(x, y, mark, ha="center", va="center", color=INK, fontsize=12)
+            plot.text(x, y + BARS / 2, mark, ha="center", va="center", color=INK, fontsize=12)
         figures.append(f"{name}: {' '.join(marks)}")
-    plot.set_xticks(range(len(gates)), [fill(_(gate.name), 11) for gate in gates])
-    label_rows(plot, list(cases), -0.5, len(gates) - 0.5)
+    plot.set_xticks(range(len(gates)), [fill(_(gate.name), 11) for gate in gates], fontsize=8.5)
+    label_above(plot, list(cases), -0.5, len(gates) - 0.5)
     return Picture(plot, "\n".join(figures))
 
 
@@ -45,18 +43,19 @@ def plot_timeline(ledger: "Ledger") -> Picture:
         raise BadInput(_("The ledger has no events yet."))
     states = {day: ledger.replay(day) for day in days}
     items, end = list(states[days[-1]]), days[-1] + max(timedelta(1), (days[-1] - days[0]) / 4)
-    plot = axes(_("Each item's state over time"), 8.5, 2.1 + 0.45 * len(items), (1.2, 1.6))
+    plot = axes(_("Each item's state over time"), NARROW, 2.15 + 0.55 * len(items), (0.1, 1.75))
     figures, changes, bars = [], set(), {}
     for y, item in enumerate(items):
+        plot.barh(y, (end - days[0]).days, BARS, align="edge", fill=False, ec=GREY)  # leads from name to bar
         known = [day for day in days if item in states[day]]
         spans = [(next(run), state) for state, run in groupby(known, lambda day: states[day][item].state)]  # noqa: B023
         for (start, state), (stop, _next) in pairwise([*spans, (end, spans[-1][1])]):
             left, width = (start - days[0]).days, (stop - start).days
-            bars[state] = plot.barh(y, width, 0.85, left, color=COLOURS[state], edgecolor="white")[0]
+            bars[state] = plot.barh(y, width, BARS, left, align="edge", color=COLOURS[state], ec="white")[0]
             figures.append(f"{item}: {start} {state}")
             changes.add(start)
     ticks = sorted(changes)
     plot.set_xticks([(day - days[0]).days for day in ticks], list(map(str, ticks)), rotation=90)
-    plot.figure.legend(bars.values(), bars, loc="lower center", ncols=3, frameon=False, fontsize=10)
-    label_rows(plot, items, 0, (end - days[0]).days)
+    plot.figure.legend(bars.values(), bars, loc="lower center", ncols=2, frameon=False)
+    label_above(plot, items, 0, (end - days[0]).days)
     return Picture(plot, "\n".join(figures))

@@ -58,6 +58,7 @@ def table(data: "pd.DataFrame | Mapping[str, Case | Explanation]") -> Page:
         verdicts = {name: classify(getattr(item, "case", item)) for name, item in data.items()}  # type: ignore[arg-type]
         rows = [(word(name), state_chip(state), word(reason)) for name, (state, reason) in verdicts.items()]
         return Page(grid((_("Item"), "State", _("Reason")), rows))
+    data = data.reset_index(drop=not any(data.index.names))
     cells = [[_narrow(name, value) for name, value in row.items()] for row in data.to_dict("records")]
     return Page(grid([_narrow("", name) for name in data.columns], cells, ltr=True, dense=True))
 

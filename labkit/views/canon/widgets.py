@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class GateBoard(Live):
+    """A menu for each field of a case, and the explanation of the case that they make."""
+
     def __init__(self, case: Case = BASELINE) -> None:
         super().__init__(explanation_view(explain(case)))
         self.menus = {field: self.menu(field, kind, getattr(case, field)) for field, kind in FIELDS.items()}
@@ -31,6 +33,8 @@ class GateBoard(Live):
 
 
 class DateSlider(Live):
+    """A ledger as it stood at the end of the day that a slider picks."""
+
     def __init__(self, ledger: "Ledger") -> None:
         if not (events := ledger.events()):
             raise BadInput(_("The ledger has no events yet."))
@@ -38,7 +42,8 @@ class DateSlider(Live):
         last = (events[-1].at.date() - self.first).days
         super().__init__(self.page(last))
         end = -last if direction() == "rtl" else last  # time runs the way that the language reads
-        self.slider = self.w.IntSlider(end, min(0, end), max(0, end), readout=False, layout={"width": "95%"})
+        layout = {"width": "95%", "overflow": "clip"}  # its unseen parts would give the output a scroll bar
+        self.slider = self.w.IntSlider(end, min(0, end), max(0, end), readout=False, layout=layout)
         self.slider.observe(self.guard(self.update), "value")
         self.result = self.w.HTML(self.page(last).html)
         self.show(self.slider, self.result)
