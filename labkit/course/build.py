@@ -21,7 +21,7 @@ from labkit.course.diagrams import draw_all
 from labkit.course.editions import built, edition, sources
 from labkit.errors import LabkitError, not_one_of
 from labkit.files.writing import write_whole
-from labkit.i18n import LANGUAGES
+from labkit.i18n import LANGUAGES, _
 from labkit.paths import COURSE
 from labkit.study.package import add_version
 
@@ -36,7 +36,7 @@ def main(names: list[str]) -> None:
     for language in LANGUAGES:
         for path in (COURSE / "notebooks" / language).glob("*.ipynb"):
             if path.stem not in stems:
-                path.unlink()
+                _remove(path)
                 print(f"{language}/{path.stem}: removed")
     with ProcessPoolExecutor() as pool:
         jobs = {
@@ -65,6 +65,13 @@ def build(source: Path, language: str, run: bool) -> bool:
     if (text := f"{nbformat.writes(notebook)}\n") != before:
         write_whole(path, text.encode())
     return text != before
+
+
+def _remove(path: Path) -> None:
+    """Delete a notebook whose source is gone. One that was written by hand stops the build."""
+    if "labkit" not in nbformat.read(path, 4).metadata:
+        raise LabkitError(_("It was not built from `notebooks/source`. Move it elsewhere."), f"`{path}`")
+    path.unlink()
 
 
 def _run(notebook: NotebookNode) -> None:

@@ -17,7 +17,12 @@ _FOLDER = COURSE / "notebooks" / "diagrams"
 
 
 def drawing_of(diagram: str) -> Path:
-    return _FOLDER / f"{digest([diagram])}.svg"
+    return _FOLDER / f"{digest([_downward(diagram)])}.svg"
+
+
+def _downward(diagram: str) -> str:
+    """The same diagram, laid out from top to bottom, so that it fits across a phone."""
+    return re.sub(r"^(graph|flowchart) LR", r"\1 TD", diagram, flags=re.MULTILINE)
 
 
 def draw_all() -> None:
@@ -29,7 +34,7 @@ def draw_all() -> None:
         if not path.exists():
             import mermaidx  # a JavaScript engine, which students do not install
 
-            write_whole(path, mermaidx.render(diagram).svg().encode())
+            write_whole(path, mermaidx.render(_downward(diagram)).svg().encode())
 
 
 def diagrams() -> Iterator[str]:

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 _PARSER = MarkdownIt("commonmark").enable("table")
 _DIRECTIONAL = re.compile(
     r"(?P<address>\]\([^)]*\))"
-    r"|(?P<code>`[^`]+`|(?<![\w-])\d{4}-\d\d-\d\d)"
+    r"|(?P<before>[(«]*)(?P<code>`[^`]+`|(?<![\w-])\d{4}-\d\d-\d\d)(?P<after>[)»،؛.:]*)"
     r"|(?P<between_latin_words>(?<=[A-Za-z*]) ?[·،؛.:](?= [A-Za-z*]))"
 )
 
@@ -46,6 +46,8 @@ def _isolate_code(line: str) -> str:
         if match["between_latin_words"]:  # or the two would be read as one phrase, from the left
             return f"{match[0]}\u200f"
         # As a block, since a value that is split over two lines is read in the wrong order.
-        return match["address"] or f'<span dir="ltr" style="display:inline-block">{match["code"]}</span>'
+        # Its punctuation goes inside, since a line may break on either side of a block.
+        block = '<span style="display:inline-block">{before}<span dir="ltr">{code}</span>{after}</span>'
+        return match["address"] or block.format_map(match.groupdict())
 
     return _DIRECTIONAL.sub(wrap, line)

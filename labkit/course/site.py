@@ -10,6 +10,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from labkit.course import tables
+from labkit.course.answers import exercise_in
+from labkit.course.cells import Cell, source
 from labkit.course.copies import notebooks
 from labkit.course.diagrams import FENCE, MIME, drawing_of
 from labkit.files.writing import write_whole
@@ -20,15 +22,24 @@ _PAGE = Markup("""<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1"><style>
 :root {{ color-scheme: light dark; }}
 body {{ font: 17px/1.7 system-ui, Tahoma, sans-serif; max-width: 56em; margin: auto; padding: 0 .8em 2em; }}
-pre {{ direction: ltr; text-align: left; overflow: auto; padding: .6em; background: #8882; font-size: 13px; }}
+pre {{ direction: ltr; text-align: left; padding: .6em; font-size: 13px; background: #8882; }}
+pre {{ white-space: pre-wrap; overflow-wrap: anywhere; }}
+pre > span {{ display: block; padding-left: var(--hang); text-indent: calc(-1 * var(--hang)); }}
+.printed {{ background: none; border-left: 3px solid #8886; }}
+blockquote {{ margin: 1em 0; padding-inline-start: .8em; border-inline-start: 3px solid #8886; }}
+h1, h2 {{ line-height: 1.4; }}
 code {{ overflow-wrap: break-word; font-size: 85%; }}
-figure {{ margin: .6em 0; overflow: auto; }} img {{ background: white; }}
-/* A phone scrolls a wide picture sideways, which is better than labels too small to read. */
-img {{ max-width: max(100%, 760px); }}
-@media (min-width: 780px) {{ .swipe {{ display: none; }} }}
-aside {{ font-size: 14px; opacity: .75; margin: .6em 0; }}{tables}</style></head><body>{body}</body></html>
+figure {{ margin: .6em 0; overflow: auto; }}
+img {{ display: block; margin: .6em auto; max-width: 100%; background: white; }}
+aside {{ font-size: 14px; opacity: .75; margin: .6em 0; }}
+summary {{ cursor: pointer; padding: .4em 0; }}
+.guess > summary {{ padding: .4em .6em; border: 1px solid #8886; border-radius: 4px; }}
+/* The paragraph after a folded output gives the answer away too. */
+.guess:not([open]) + section > p:first-child,
+.guess:not([open]) + section > [lang] > p:first-child {{ display: none; }}{tables}
+</style></head><body>{body}</body></html>
 """)
-_PHONE = 400  # pixels
+_BOLD_QUESTION = re.compile(r"\*\*[^*]+[?؟]\*\*")
 _ASIDE = Markup("<aside>{}</aside>")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 
@@ -44,7 +55,8 @@ def publish(folder: Path) -> Path:
                 notice = _(
                     "This copy is for reading: its cells have been run. To run them yourself, use JupyterLab."
                 )
-                body = _ASIDE.format(notice) + Markup(tables.fitted("".join(map(_cell, cells))))
+                html = "".join(map(_cell, cells, ["", *map(source, cells)]))
+                body = _ASIDE.format(notice) + Markup(tables.fitted(html))
             _write(folder / language / f"{path.stem}.html", language, title, body)
         links.append(
             Markup('<h1><a href="{}/{}.html">{}</a></h1>').format(language, notebooks(language)[0].stem, name)
@@ -61,13 +73,25 @@ def _write(path: Path, language: str, title: str, body: Markup) -> None:
     write_whole(path, page.encode())
 
 
-def _cell(cell: dict[str, Any]) -> Markup:
-    source = "".join(cell["source"])
+def _cell(cell: Cell, before: str) -> Markup:
+    """A cell. Its output is folded if the cell `before` ends by asking the reader to predict it."""
     if cell["cell_type"] == "markdown":
-        source = re.sub(r"\[([^]]*)\]\([^)]*\.py\)", r"\1", source)  # the lab's files are not among the pages
-        source = FENCE.sub(lambda fence: _diagram(fence[1]) or fence[0], source)
-        return _linked(_MARKDOWN.render(source))
-    return Markup("<pre>{}</pre>").format(source) + Markup().join(map(_output, cell["outputs"]))
+        text = re.sub(r"\[([^]]*)\]\([^)]*\.py\)", r"\1", source(cell))  # the lab's files are not published
+        text = FENCE.sub(lambda fence: _diagram(fence[1]) or fence[0], text)
+        return Markup("<section>{}</section>").format(_linked(_MARKDOWN.render(text)))
+    outputs = Markup().join(map(_output, cell["outputs"]))
+    last_paragraph = before.removesuffix("\n\n</div>").rpartition("\n\n")[2]
+    if exercise_in(cell):
+        outputs = _ASIDE.format(_("This is an exercise. JupyterLab checks your answer to it."))
+    elif outputs and _BOLD_QUESTION.search(last_paragraph):
+        fold = Markup('<details class="guess"><summary>{}</summary>{}</details>')
+        outputs = fold.format(_("Decide first. Then open this, in place of running the cell."), outputs)
+    return Markup("<pre>{}</pre>").format(Markup().join(map(_line, cell["source"]))) + outputs
+
+
+def _line(code: str) -> Markup:
+    """A line of code. What does not fit on the screen goes on below, deeper than the line's indent."""
+    return Markup('<span style="--hang:{}ch">{}</span>').format(len(code) - len(code.lstrip(" ")) + 2, code)
 
 
 def _output(output: dict[str, Any]) -> Markup:
@@ -77,14 +101,15 @@ def _output(output: dict[str, Any]) -> Markup:
     if MIME in data and (diagram := _diagram(data[MIME], data["text/plain"])):
         return diagram
     if "image/png" in data:
-        figure = Markup('<figure><img src="data:image/png;base64,{}" alt="{}"></figure>')
-        return _swipe() + figure.format(data["image/png"], data["text/plain"])
-    if data["text/plain"].startswith("○ " + _("Not attempted")):
-        return _ASIDE.format(_("This is an exercise. JupyterLab checks your answer to it."))
+        image = Markup('<img src="data:image/png;base64,{}" alt="{}">')
+        return image.format(data["image/png"], data["text/plain"])
     if "text/html" in data:
         no_kernel = _("This part works only in JupyterLab.")
-        return _linked(data["text/html"].replace(_("Run this cell to use the controls."), no_kernel))
-    return Markup("<pre><samp>{}</samp></pre>").format(data["text/plain"])
+        html = _linked(data["text/html"].replace(_("Run this cell to use the controls."), no_kernel))
+        return Markup('<div dir="ltr">{}</div>').format(
+            html
+        )  # as in JupyterLab: a DataFrame names no direction
+    return Markup('<pre class="printed">{}</pre>').format(data["text/plain"])
 
 
 def _linked(html: str) -> Markup:
@@ -97,11 +122,5 @@ def _diagram(diagram: str, words: str = "") -> Markup | None:
         return None
     # Mermaid gives its size only as a view box, and an image with no width fills the page.
     width = re.findall(r'viewBox="\S+ \S+ (\d+)', svg := path.read_text(encoding="utf-8"))[0]
-    figure = Markup('<figure dir="ltr"><img src="data:image/svg+xml;base64,{}" alt="{}" width="{}"></figure>')
-    drawn = figure.format(b64encode(svg.encode()).decode(), words, width)
-    return _swipe() + drawn if int(width) > _PHONE else drawn
-
-
-def _swipe() -> Markup:
-    """What a narrow screen says above a picture that it cuts short."""
-    return Markup('<aside class="swipe">↔ {}</aside>').format(_("Swipe sideways to see the whole picture."))
+    image = Markup('<img src="data:image/svg+xml;base64,{}" alt="{}" width="{}">')
+    return image.format(b64encode(svg.encode()).decode(), words, width)

@@ -4,6 +4,7 @@ import re
 from html import escape, unescape
 
 _ROW, _CELL = re.compile(r"<tr\b.*?</tr>", re.S), re.compile(r"<(t[dh])\b([^>]*)>(.*?)</\1>", re.S)
+_LONG_NAME = re.compile(r"\w{24,}(?![^<]*>)")  # it needs two lines, and would break inside a word
 _LINE = 42  # the characters that fit across a phone
 _PROSE = 14  # the narrowest column in which a sentence can still be read
 
@@ -38,7 +39,8 @@ def _table(found: re.Match[str]) -> str:
     def named(row: re.Match[str]) -> str:
         names = iter(map(escape, rows[0]))
         cell = '<{0[1]}{0[2]} data-column="{1}"><span>{0[3]}</span></{0[1]}>'
-        return _CELL.sub(lambda old: cell.format(old, next(names, "")), row[0])
+        breakable = _LONG_NAME.sub(lambda name: name[0].replace("_", "_<wbr>"), row[0])
+        return _CELL.sub(lambda old: cell.format(old, next(names, "")), breakable)
 
     return f'<figure class="wide"><table{attributes}>{_ROW.sub(named, body)}</table></figure>'
 

@@ -8,9 +8,10 @@ import nbformat
 import pytest
 
 from labkit.content import load, package_version
+from labkit.course import build
 from labkit.course.editions import built, edition, sources
 from labkit.course.rtl import right_to_left
-from labkit.errors import BadInput
+from labkit.errors import BadInput, LabkitError
 from labkit.i18n import LANGUAGES
 from labkit.paths import COURSE
 from labkit.study.package import package_hash
@@ -128,13 +129,11 @@ def test_a_change_to_fixtures_rules_or_questions_needs_a_new_version():
 
 
 def test_right_to_left_markup():
-    html = right_to_left("# سر `x`\n\n- متن `--dry-run` در 2026-09-15\n\n```text\n`raw`\n```", "fa")
-    html = html.replace(' style="display:inline-block"', "")
+    html = right_to_left("# سر `x`\n\n- متن (`--dry-run`)، در 2026-09-15\n\n```text\n`raw`\n```", "fa")
     assert "# \u2067سر `x`\u2069" in html and '<div dir="ltr">\n\n```text\n`raw`\n```\n\n</div>' in html
-    assert (
-        '- <span style="display:block;text-align:right">متن '
-        '<span dir="ltr">`--dry-run`</span> در <span dir="ltr">2026-09-15</span></span>' in html
-    )
+    block = '<span style="display:inline-block">{}<span dir="ltr">{}</span>{}</span>'.format
+    option, date = block("(", "`--dry-run`", ")،"), block("", "2026-09-15", "")
+    assert f'- <span style="display:block;text-align:right">متن {option} در {date}</span>' in html
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -144,3 +143,12 @@ def test_the_contents_say_where_each_section_is_taught(language):
         [row] = re.findall(rf"\({source.stem}\.ipynb\) \|(.*)\|", contents)
         sections = saved(source, language).metadata.labkit.get("sections", [])
         assert list(map(int, re.findall(r"\d+", row))) == sections
+
+
+def test_the_build_deletes_no_notebook_that_was_written_by_hand(tmp_path, monkeypatch):
+    (mine := tmp_path / "notebooks/en/mine.ipynb").parent.mkdir(parents=True)
+    nbformat.write(nbformat.v4.new_notebook(), mine)
+    monkeypatch.setattr(build, "COURSE", tmp_path)
+    with pytest.raises(LabkitError, match=r"mine\.ipynb"):
+        build.main(["00"])
+    assert mine.exists()
