@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -101,8 +102,10 @@ class Tab:
         for label in path[1:]:
             self.page.locator(".lm-Menu-itemLabel").get_by_text(label, exact=True).click()
 
-    def run_all(self) -> None:
+    def run_all(self) -> float:
+        """Run every cell, and return the seconds that it took."""
         self.menu("Edit", "Clear Outputs of All Cells")
+        start = time.perf_counter()
         self.menu("Run", "Run All Cells")
         cells = json.loads((self.server.home / self.notebook).read_bytes())["cells"]
         # Counted, since a cell far down the page has no prompt until JupyterLab gets round to drawing it.
@@ -116,6 +119,7 @@ class Tab:
             }""",
             arg=sum(cell["cell_type"] == "code" and bool(cell["source"]) for cell in cells),
         )
+        return time.perf_counter() - start
 
     def run_cell(self, text: str) -> Any:
         """Run the first cell whose code holds `text`, and no other. Returns the widget that it shows."""

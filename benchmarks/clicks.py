@@ -27,22 +27,28 @@ VBox([button, label]).add_class("labkit")""",
     "Drills()",
     "Question('Q2')",
     "ChainBoard({'a': Message('user', 'x')})",
+    "Progress()",
+    "Standing()",
+    "HandInForm()",
 ]
 
 # Acts on a control, and gives the milliseconds until the widget's text has changed and been painted.
+# `refill` is a click that first empties its result.
 _TIMED = """(control, act) => new Promise((done, fail) => {
     setTimeout(() => fail(new Error('the widget did not change')), 10000);
     const widget = control.closest('.labkit');
     const texts = () => widget.querySelectorAll('.widget-html-content, div.widget-label, .jp-OutputArea');
-    const shown = () => [...texts()].map(node => node.textContent).join();
-    const before = shown(), start = performance.now();
+    const shown = () => [...texts()].map(node => node.textContent).join() + widget.querySelector('img')?.src;
+    let before = shown();
+    const start = performance.now();
     const watcher = new MutationObserver(() => {
+        if (act === 'refill' && shown().length < before.length) before = shown();
         if (shown() === before) return;
         watcher.disconnect();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     });
-    watcher.observe(widget, {subtree: true, childList: true, characterData: true});
-    if (act === 'click') control.click();
+    watcher.observe(widget, {subtree: true, childList: true, characterData: true, attributeFilter: ['src']});
+    if (act === 'click' || act === 'refill') control.click();
     else if (act === 'choose') {
         control.selectedIndex = (control.selectedIndex + 1) % control.length;
         control.dispatchEvent(new Event('change', {bubbles: true}));
@@ -68,7 +74,8 @@ def rows() -> Iterator[Row]:
             tab.page.wait_for_timeout(100 + 50 * random())  # so that clicks fall anywhere within a frame
             samples.setdefault(name, []).append(control.evaluate(_TIMED, act) / 1000)
 
-        for _ in range(21):
+        tab.widget(8).locator("input").fill("سارا")
+        for turn in range(21):
             time("", tab.widget(0).locator("button"))
             time("flip a gate", tab.widget(1).locator("select").first, "choose")
             time("move the date slider", tab.widget(2).get_by_role("slider"), "ArrowRight")
@@ -77,7 +84,11 @@ def rows() -> Iterator[Row]:
             tab.widget(4).locator("textarea").fill("پاسخ " * 100)
             tab.widget(4).locator("textarea").blur()
             time("commit an answer", tab.widget(4).locator("button.mod-primary"))
+            tab.widget(4).get_by_role("checkbox").first.set_checked(turn % 2 == 0)
             time("mark an answer", tab.widget(4).locator("button.mod-warning"))
+            time("refresh the progress", tab.widget(6).locator("button"))
+            time("redraw the plot of the rubric", tab.widget(7).locator("button"))
+            time("export the hand-in", tab.widget(8).locator("button"), "refill")
             time("another variant", tab.widget(4).locator("button:visible").last)
             time("change a role in the chain", tab.widget(5).locator("select"), "choose")
         plain = median(samples.pop(""))

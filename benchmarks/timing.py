@@ -10,7 +10,7 @@ from statistics import median
 
 @dataclass(frozen=True)
 class Row:
-    """Seconds for our work and for what it is compared with. Give one of the two targets."""
+    """Seconds for our work and for what it is compared with. Give one of the two targets, if it has one."""
 
     work: str
     against: str
@@ -23,17 +23,16 @@ class Row:
     def met(self) -> bool:
         if self.at_most is not None:
             return self.ours <= self.theirs * self.at_most
-        return self.ours * (self.times_as_fast or 1) <= self.theirs
+        return self.ours * (self.times_as_fast or 0) <= self.theirs
 
     def __str__(self) -> str:
-        if self.at_most is not None:
-            target, ratio = f"at most {self.at_most:g}x", f"{self.ours / self.theirs:.2f}x"
-        else:
+        target, ratio, met = "none", f"{self.ours / self.theirs:.2f}x", ""
+        if self.at_most or self.times_as_fast:
+            target, met = f"at most {self.at_most}x", "yes" if self.met else "NO"
+        if self.times_as_fast:
             target, ratio = f"{self.times_as_fast:g}x as fast", f"{self.theirs / self.ours:.2f}x as fast"
         times = f"{self.ours * 1000:,.2f} / {self.theirs * 1000:,.2f}"
-        return (
-            f"| {self.work} | {self.against} | {times} | {ratio} | {target} | {'yes' if self.met else 'NO'} |"
-        )
+        return f"| {self.work} | {self.against} | {times} | {ratio} | {target} | {met} |"
 
 
 def race(ours: Callable[[], object], theirs: Callable[[], object], repeats: int = 5) -> tuple[float, float]:

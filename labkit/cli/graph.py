@@ -67,7 +67,8 @@ def draw(args: Namespace) -> Exit:
 
 
 def run(args: Namespace) -> Exit:
-    repo, workflow, taken = Repository(args.repo), _workflow(args), []
+    repo, taken = Repository(args.repo), []
+    workflow = _workflow(args, repo)
 
     def show(step: Step) -> None:
         taken.append(step)
@@ -120,8 +121,8 @@ def _stopping_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _workflow(args: Namespace) -> Workflow:
-    file = args.repo / args.file if args.file else Repository(args.repo).root / FILE
+def _workflow(args: Namespace, repo: Repository | None = None) -> Workflow:
+    file = args.repo / args.file if args.file else (repo or Repository(args.repo)).root / FILE
     if file.is_file() and is_unwritten(read_text(file, MAX_WORKFLOW_FILE)):
         raise BadInput(_("It has no node yet. Write your graph in it, and save it."), f"`{file.name}`")
     return graph.load(file)
