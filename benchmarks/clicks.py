@@ -38,7 +38,7 @@ _TIMED = """(control, act) => new Promise((done, fail) => {
     setTimeout(() => fail(new Error('the widget did not change')), 10000);
     const widget = control.closest('.labkit');
     const texts = () => widget.querySelectorAll('.widget-html-content, div.widget-label, .jp-OutputArea');
-    const shown = () => [...texts()].map(node => node.textContent).join() + widget.querySelector('img')?.src;
+    const shown = () => [...texts()].map(node => node.textContent).join();
     let before = shown();
     const start = performance.now();
     const watcher = new MutationObserver(() => {
@@ -47,7 +47,7 @@ _TIMED = """(control, act) => new Promise((done, fail) => {
         watcher.disconnect();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     });
-    watcher.observe(widget, {subtree: true, childList: true, characterData: true, attributeFilter: ['src']});
+    watcher.observe(widget, {subtree: true, childList: true, characterData: true});
     if (act === 'click' || act === 'refill') control.click();
     else if (act === 'choose') {
         control.selectedIndex = (control.selectedIndex + 1) % control.length;
@@ -87,7 +87,7 @@ def rows() -> Iterator[Row]:
             tab.widget(4).get_by_role("checkbox").first.set_checked(turn % 2 == 0)
             time("mark an answer", tab.widget(4).locator("button.mod-warning"))
             time("refresh the progress", tab.widget(6).locator("button"))
-            time("redraw the plot of the rubric", tab.widget(7).locator("button"))
+            time("refresh the rubric", tab.widget(7).locator("button"))
             time("export the hand-in", tab.widget(8).locator("button"), "refill")
             time("another variant", tab.widget(4).locator("button:visible").last)
             time("change a role in the chain", tab.widget(5).locator("select"), "choose")

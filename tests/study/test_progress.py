@@ -200,12 +200,12 @@ def test_what_is_next(monkeypatch):
 
 def test_full_credit_needs_all_eight():
     widget = Standing()
-    empty = widget.image.value
+    assert widget.result.value.count(">not marked<") == 9
     for question in ("Q1", "Q2", "Q3", "Q4", "Q5"):
         assert "needs all eight" in widget.result.value
         marked(question, True, met=assessment.criteria(question))
         widget.refresh.click()
-    assert "Full credit, by" in widget.result.value and widget.image.value != empty
+    assert "Full credit, by" in widget.result.value and widget.result.value.count(">met<") == 8
     assert not assessment.full_credit(marked("Q2", True, 1, ["scope_lifetime"]))
     assert not assessment.full_credit(marked("Q2", False, 2, assessment.criteria("Q2")))
 

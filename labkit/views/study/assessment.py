@@ -33,6 +33,7 @@ class Question(Live):
         note = _("Each student gets a variant of their own. One of them reads:")
         super().__init__(Page(note, assessment.wording(question, 0)))
         self.question, self.variant, self.work, self.stage = question, 0, Work(question), Stage.DONE
+        self._pages: dict[tuple[str, str], Page] = {}  # drawing each earlier answer again is half of a click
 
         def read() -> Draft:
             aids = self.work.drafts[-1].data.get("aids", ()) if self.work.drafts else ()
@@ -115,10 +116,15 @@ class Question(Live):
             raise LabkitError(message)
 
     def _history(self) -> list[Markup]:
-        kept: list[object] = [*map(_written, self.work.attempts)]
+        kept: list[object] = [*map(self._page_of, self.work.attempts)]
         if self.stage is not Stage.WRITE and (others := drafts.others(self.question, "")):
             kept += [paragraph(strong(_("Other versions that you typed"))), *map(_own_words, others)]
         return [folded(_("All that you have written"), *kept)] if kept else []
+
+    def _page_of(self, attempt: Attempt) -> Page:
+        if (key := (attempt.answer.id, attempt.standing)) not in self._pages:
+            self._pages[key] = _written(attempt)
+        return self._pages[key]
 
 
 def _own_words(text: str) -> Markup:

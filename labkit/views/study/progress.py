@@ -14,7 +14,6 @@ from labkit.study.progress import Entry
 from labkit.study.standing import Chapter
 from labkit.views.live import Live
 from labkit.views.page import AMBER, BLUE, GREEN, GREY, RED, Page, chip, folded, grid, panel, paragraph
-from labkit.views.picture import Picture, axes, default_style, label_rows
 
 
 class Progress(Live):
@@ -32,24 +31,23 @@ class Progress(Live):
 
 
 class Standing(Live):
-    """A picture of the rubric's criteria, by the student's own latest marks."""
+    """The rubric's criteria, by the student's own latest marks."""
 
     def __init__(self) -> None:
         super().__init__(Page(_("Your own marks appear here, criterion by criterion.")))
-        self.image, self.result = self.w.Image(layout={"max_width": "720px", "width": "100%"}), self.w.HTML()
-        self.refresh, self.drawn = self.button(_("Refresh"), self.update), dict[str, bool | None]()
-        self.show(self.image, self.result, self.row(self.refresh))
+        self.result, self.refresh = self.w.HTML(), self.button(_("Refresh"), self.update)
+        self.show(self.result, self.row(self.refresh))
         self.guard(self.update)()
 
     def update(self) -> None:
         met = assessment.criteria_met(works := assessment.work(progress.entries()))
-        if met != self.drawn:
-            self.image.value, self.drawn = plot_criteria(met).png, met
+        looks = {True: (_("met"), GREEN), False: (_("not met"), RED), None: (_("not marked"), GREY)}
+        rows = [(chip(*looks[met[key]]), name) for key, name in assessment.criteria().items()]
         if assessment.full_credit(works):
-            self.result.value = Page(_("Full credit, by your own marks.")).html
+            message = _("Full credit, by your own marks.")
         else:
             message = _("Full credit needs all eight of the lesson's criteria, on answers marked “got it”.")
-            self.result.value = Page(message).html
+        self.result.value = Page(grid(("", _("The rubric, by your own marks")), rows), message).html
 
 
 class HandInForm(Live):
@@ -66,20 +64,6 @@ class HandInForm(Live):
         warnings = handin.export(self.name.value, path := make_home() / handin.file_name(self.name.value))
         sentences = [*warnings, _("Hand in this file: `{file}`", file=path)]
         self.result.value = panel(AMBER if warnings else GREEN, _("Exported"), *sentences).html
-
-
-@default_style()
-def plot_criteria(met: dict[str, bool | None]) -> Picture:
-    names = assessment.criteria()
-    looks = {True: (3, GREEN, _("met")), False: (2, RED, _("not met")), None: (1, GREY, _("not marked"))}
-    plot = axes(_("The rubric, by your own marks"), 8, 4, (4.2, 0.1))
-    for y, key in enumerate(names):
-        width, colour, word = looks[met[key]]
-        plot.barh(y, width, 0.8, color=colour)
-        plot.text(width / 2, y, word, ha="center", va="center", fontsize=9)
-    plot.set_xticks([])
-    label_rows(plot, list(names.values()), 0, 3)
-    return Picture(plot, "\n".join(f"{name}: {looks[met[key]][2]}" for key, name in names.items()))
 
 
 def as_output(page: Page) -> dict[str, Any]:
