@@ -28,7 +28,7 @@ pre > span {{ display: block; padding-left: var(--hang); text-indent: calc(-1 * 
 .printed {{ background: none; border-left: 3px solid #8886; }}
 blockquote {{ margin: 1em 0; padding-inline-start: .8em; border-inline-start: 3px solid #8886; }}
 h1, h2 {{ line-height: 1.4; }}
-code {{ overflow-wrap: break-word; font-size: 85%; }}
+code {{ overflow-wrap: break-word; font-size: 85%; background: #8882; padding: 0 .2em; }}
 figure {{ margin: .6em 0; overflow: auto; }}
 img {{ display: block; margin: .6em auto; max-width: 100%; background: white; }}
 aside {{ font-size: 14px; opacity: .75; margin: .6em 0; }}

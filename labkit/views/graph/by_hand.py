@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from labkit.errors import one_of
-from labkit.i18n import N_, _, direction
-from labkit.views.page import AMBER, BLUE, INK, Page, grid
-from labkit.views.picture import Picture, axes, default_style, label_rows
+from labkit.i18n import N_, _
+from labkit.views.page import AMBER, BLUE, Page, grid
+from labkit.views.picture import NARROW, Picture, axes, default_style, grouped_bars
 
 Steps = Sequence[tuple[str, Mapping[str, Any]]]
 
@@ -56,16 +56,9 @@ def plot_seconds(measured: Mapping[str, tuple[float, float]], latency: str) -> P
     `latency` says where the waits came from: `simulated`, `recorded` or `live`.
     """
     title = _(_TITLES[one_of(latency, _TITLES)])
-    plot = axes(title, 8, 1.3 + 0.8 * len(measured), (1.4, 0.7))
-    beyond = "right" if direction() == "rtl" else "left"  # bar_label puts a number inside a leftward bar
-    for side, (way, colour) in enumerate([(_("in series"), AMBER), (_("in parallel"), BLUE)]):
-        places = [row - 0.2 + 0.4 * side for row in range(len(measured))]
-        seconds = [pair[side] for pair in measured.values()]
-        plot.barh(places, seconds, 0.36, color=colour, ec=INK, lw=0.5, label=way)
-        for place, value in zip(places, seconds, strict=True):
-            plot.text(value, place, f" {value:.2f} ", ha=beyond, va="center")
-    label_rows(plot, list(measured), 0, 1.12 * max(map(max, measured.values())))
-    plot.figure.legend(loc="lower center", ncols=2, frameon=False)
+    plot = axes(title, NARROW, 0.75 + 0.8 * len(measured), (0.1, 0.35))
+    bars = [[(seconds, f"{seconds:.2f}") for seconds in pair] for pair in measured.values()]
+    grouped_bars(plot, list(measured), {_("in series"): AMBER, _("in parallel"): BLUE}, bars)
     return Picture(plot, "\n".join([title, *measured]))
 
 
