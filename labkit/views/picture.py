@@ -11,7 +11,6 @@ from labkit.views.page import INK, start_side
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NARROW = 4.6  # inches: a plot of this width can still be read on a phone
 BARS = 0.55  # the share of a row that is left for its bars, below its name
 
 
@@ -26,36 +25,28 @@ def default_style() -> Iterator[None]:
         yield
 
 
-def axes(title: str, width: float, height: float, margins: tuple[float, float]) -> "Axes":
-    """Axes that read in the language's direction. `margins` is the inches for labels, beside and below."""
+def axes(title: str, height: float, below: float) -> "Axes":
+    """Axes narrow enough to be read on a phone. `height` is their inches, and `below` those for labels."""
     from matplotlib.figure import Figure
 
-    rtl, side, below = start_side() == "right", margins[0] / width, margins[1] / height
-    plot = Figure(figsize=(width, height), dpi=110).add_axes(
-        (0.02 if rtl else side, below, 0.98 - side, 1 - below - 0.4 / height)
-    )
+    whole = below + height + 0.4
+    plot = Figure(figsize=(4.6, whole), dpi=110).add_axes((0.02, below / whole, 0.96, height / whole))
     plot.set_title(title, loc=start_side(), fontsize=11)
     plot.spines[:].set_visible(False)
     plot.tick_params(length=0, labelsize=9)
-    if rtl:
-        plot.yaxis.tick_right()
     return plot
 
 
 def label_rows(plot: "Axes", rows: list[str], start: float, end: float) -> None:
-    """The first row on top, and the horizontal axis running from `start` to `end` as the language reads."""
-    plot.set_yticks(range(len(rows)), rows, parse_math=False)
-    plot.set_ylim(len(rows) - 0.5, -0.5)
-    plot.set_xlim((end, start) if start_side() == "right" else (start, end))
+    """Name each row `y` above its bars, which reach from `y` to `y + BARS`.
 
-
-def label_above(plot: "Axes", rows: list[str], start: float, end: float) -> None:
-    """The same, with each name above its row's bars. Those of row `y` reach from `y` to `y + BARS`."""
-    label_rows(plot, rows, start, end)
-    plot.set_yticks([])
-    plot.set_ylim(len(rows) - 0.9 + BARS, BARS - 1)
+    The first row is on top, and the horizontal axis runs from `start` to `end` as the language reads.
+    """
     for y, row in enumerate(rows):
         plot.text(start, y - 0.02, row, ha=start_side(), va="bottom", parse_math=False)
+    plot.set_yticks([])
+    plot.set_ylim(len(rows) - 0.9 + BARS, BARS - 1)
+    plot.set_xlim((end, start) if start_side() == "right" else (start, end))
 
 
 def grouped_bars(
@@ -68,7 +59,7 @@ def grouped_bars(
             middle = y + (place + 0.5) * thickness
             plot.barh(middle, length, 0.9 * thickness, color=colour, ec=INK, lw=0.5)
             plot.text(length + end / 70, middle, caption, ha=start_side(), va="center")
-    label_above(plot, rows, 0, end)
+    label_rows(plot, rows, 0, end)
     plot.set_xticks([])
     plot.figure.legend(list(colours), loc="lower center", ncols=2, frameon=False)
 

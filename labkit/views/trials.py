@@ -9,7 +9,7 @@ from labkit.model.translations import translation
 from labkit.model.trials import TRIALS, Given, Trial, score
 from labkit.views.canon.verdicts import show_rows
 from labkit.views.page import Page
-from labkit.views.picture import NARROW, Picture, axes, default_style, grouped_bars
+from labkit.views.picture import Picture, axes, default_style, grouped_bars
 
 _COLOURS = {Given.EVERYTHING: "#d9d9d9", Given.LABELS: "#f0b04a", Given.CANON: "#2f6fb5"}
 
@@ -23,7 +23,7 @@ def show_states(items: Sequence[Mapping[str, str]]) -> Page:
 @default_style()
 def plot_trials() -> Picture:
     """The share of right replies in the recordings, for each question and each kind of context."""
-    plot = axes(_("Right replies in the recordings"), NARROW, 0.95 + 1.15 * len(TRIALS), (0.1, 0.55))
+    plot = axes(_("Right replies in the recordings"), 1.15 * len(TRIALS), 0.55)
     labels, bars, figures = [], [], []
     for trial in TRIALS:
         expected = _("Right: {answer}", answer=_(trial.expected)).replace(" ", "\N{NO-BREAK SPACE}")

@@ -12,7 +12,7 @@ from labkit.errors import BadInput
 from labkit.i18n import _
 from labkit.views.canon.verdicts import COLOURS
 from labkit.views.page import GREEN, GREY, INK, RED
-from labkit.views.picture import BARS, NARROW, Picture, axes, default_style, label_above
+from labkit.views.picture import BARS, Picture, axes, default_style, label_rows
 
 if TYPE_CHECKING:
     from labkit.canon.ledger.ledger import Ledger
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def plot_gates(cases: Mapping[str, Sequence[str]]) -> Picture:
     """Each case, labkit's or a student's own, against each gate."""
     gates, figures = [gate for gate in GATES if gate.fields], []
-    plot = axes(_("Which gates pass (✓) and which fail (✗)"), NARROW, 0.8 + 0.48 * len(cases), (0.1, 0.4))
+    plot = axes(_("Which gates pass (✓) and which fail (✗)"), 0.48 * len(cases), 0.4)
     for y, (name, values) in enumerate(cases.items()):
         case = BASELINE.change(**dict(zip(Case._fields, values, strict=True)))
         passed = [gate.passes(case) for gate in gates]
@@ -32,7 +32,7 @@ def plot_gates(cases: Mapping[str, Sequence[str]]) -> Picture:
             plot.text(x, y + BARS / 2, mark, ha="center", va="center", color=INK, fontsize=12)
         figures.append(f"{name}: {' '.join(marks)}")
     plot.set_xticks(range(len(gates)), [fill(_(gate.name), 11) for gate in gates], fontsize=8.5)
-    label_above(plot, list(cases), -0.5, len(gates) - 0.5)
+    label_rows(plot, list(cases), -0.5, len(gates) - 0.5)
     return Picture(plot, "\n".join(figures))
 
 
@@ -43,7 +43,7 @@ def plot_timeline(ledger: "Ledger") -> Picture:
         raise BadInput(_("The ledger has no events yet."))
     states = {day: ledger.replay(day) for day in days}
     items, end = list(states[days[-1]]), days[-1] + max(timedelta(1), (days[-1] - days[0]) / 4)
-    plot = axes(_("Each item's state over time"), NARROW, 2.15 + 0.55 * len(items), (0.1, 1.75))
+    plot = axes(_("Each item's state over time"), 0.55 * len(items), 1.75)
     figures, changes, bars = [], set(), {}
     for y, item in enumerate(items):
         plot.barh(y, (end - days[0]).days, BARS, align="edge", fill=False, ec=GREY)  # leads from name to bar
@@ -57,5 +57,5 @@ def plot_timeline(ledger: "Ledger") -> Picture:
     ticks = sorted(changes)
     plot.set_xticks([(day - days[0]).days for day in ticks], list(map(str, ticks)), rotation=90)
     plot.figure.legend(bars.values(), bars, loc="lower center", ncols=2, frameon=False)
-    label_above(plot, items, 0, (end - days[0]).days)
+    label_rows(plot, items, 0, (end - days[0]).days)
     return Picture(plot, "\n".join(figures))

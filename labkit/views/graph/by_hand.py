@@ -7,7 +7,7 @@ from typing import Any
 from labkit.errors import one_of
 from labkit.i18n import N_, _
 from labkit.views.page import AMBER, BLUE, Page, grid
-from labkit.views.picture import NARROW, Picture, axes, default_style, grouped_bars
+from labkit.views.picture import Picture, axes, default_style, grouped_bars
 
 Steps = Sequence[tuple[str, Mapping[str, Any]]]
 
@@ -56,7 +56,7 @@ def plot_seconds(measured: Mapping[str, tuple[float, float]], latency: str) -> P
     `latency` says where the waits came from: `simulated`, `recorded` or `live`.
     """
     title = _(_TITLES[one_of(latency, _TITLES)])
-    plot = axes(title, NARROW, 0.75 + 0.8 * len(measured), (0.1, 0.35))
+    plot = axes(title, 0.8 * len(measured), 0.35)
     bars = [[(seconds, f"{seconds:.2f}") for seconds in pair] for pair in measured.values()]
     grouped_bars(plot, list(measured), {_("in series"): AMBER, _("in parallel"): BLUE}, bars)
     return Picture(plot, "\n".join([title, *measured]))
