@@ -9,7 +9,7 @@ from typing import Any
 from labkit.content import load, package_version
 from labkit.errors import BadInput, one_of
 from labkit.i18n import N_, _, pick
-from labkit.study import progress
+from labkit.study import drafts, progress
 from labkit.study.progress import Entry
 
 AIDS = {"lesson": N_("the lesson"), "ai": N_("an AI"), "notes": N_("my notes")}
@@ -144,6 +144,10 @@ def full_credit(works: dict[str, Work]) -> bool:
     marks = [mine.mark.data for mine in works.values() if mine.mark]
     earned = {key for mark in marks if mark["got_it"] for key in mark["met"]}
     return all(key in earned for key, criterion in load("rubric").items() if criterion["in_lesson"])
+
+
+def save_draft(question: str, text: str, at: datetime) -> bool:
+    return drafts.save(one_of(question, questions()), text, at)
 
 
 def commit(question: str, variant: int, text: str, aids: Collection[str], at: datetime) -> Entry:

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from labkit.content import package_version
-from labkit.study import assessment, check, drafts, progress
+from labkit.study import assessment, check, progress
 from labkit.study.misconceptions import MISCONCEPTIONS
 from labkit.study.owner import owner
 
@@ -24,7 +24,7 @@ def folder(tmp_path, monkeypatch, labkit):
         [("دانشجوی یک", "پاسخ من\nخط دوم"), (NASTY, NASTY), ("Student 3", "x")]
     ):
         monkeypatch.setenv("LABKIT_HOME", str(tmp_path / f"home{number}"))
-        drafts.save("Q2", "unfinished", progress.now())
+        assessment.save_draft("Q2", "unfinished", progress.now())
         assessment.mark(
             assessment.commit("Q1", 1, text, ["ai"], progress.now()),
             ["boundary"],
@@ -112,7 +112,7 @@ def test_restore_names_the_owner_and_never_removes(labkit, folder, tmp_path, mon
     exported, student = progress.entries(), owner()
     assert json.loads((folder / "2.json").read_bytes())["package"] == package_version()
     monkeypatch.setenv("LABKIT_HOME", str(tmp_path / "new machine"))
-    drafts.save("Q6", "typed here", progress.now())
+    assessment.save_draft("Q6", "typed here", progress.now())
     here = progress.entries()
     status, _, err = labkit("restore", folder / "2.json")
     assert status == 2 and "Student 3" in err and progress.entries() == here
@@ -199,7 +199,7 @@ def test_project_08_and_identical_work(labkit, folder, tmp_path, monkeypatch):
 
 def test_a_huge_paste_does_not_block_the_hand_in(labkit, folder):
     for number in range(60):
-        drafts.save("Q3", f"{number}" + "س" * 50_000, progress.now())
+        assessment.save_draft("Q3", f"{number}" + "س" * 50_000, progress.now())
     status, out, _ = labkit("export", "-o", folder / "2.json")
     assert status == 0 and "`Q3` is cut" in out and table(labkit, folder)[0]["Student 3"]["Q1 answer"] == "x"
     assert len(progress.entries("Q3")) == 60
