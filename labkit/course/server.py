@@ -22,3 +22,8 @@ class CourseServer(ServerApp):
 
 class CourseLab(LabApp):
     serverapp_class = CourseServer
+
+    @classmethod
+    def get_extension_package(cls) -> str:
+        """Or Jupyter takes labkit for an extension, and reports that it cannot load it."""
+        return "jupyterlab"
