@@ -27,6 +27,11 @@ def writing_direction(text: str) -> str:
     return "rtl" if 4 * sum("\u0600" <= word[0] <= "\u06ff" for word in words) >= len(words) > 0 else "ltr"
 
 
+def printable(text: str) -> str:
+    """Text for a terminal, line by line. A control character is shown, never obeyed."""
+    return "\n".join(line.expandtabs().translate(_CONTROLS) for line in text.split("\n"))
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows as columns for a terminal. A control character is shown, never obeyed."""
     cells = [[cell if cell.isprintable() else cell.translate(_CONTROLS) for cell in row] for row in rows]

@@ -12,7 +12,7 @@ from typing import Any, TextIO, cast
 from labkit.cli.arguments import parser
 from labkit.errors import Exit, LabkitError
 from labkit.i18n import set_language
-from labkit.text import utf8_console
+from labkit.text import printable, utf8_console
 
 
 class _Unread:
@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with redirect_stdout(cast(TextIO, _Unread(sys.stdout))):
             return int(resolve_name(args.run)(args))
     except LabkitError as error:
-        print(error, file=sys.stderr)
+        print(printable(str(error)), file=sys.stderr)
         return error.status
     except OSError as error:
         print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)

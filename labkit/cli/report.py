@@ -10,18 +10,18 @@ from labkit.files.writing import keep_aside, write_whole
 from labkit.i18n import _
 from labkit.study import progress
 from labkit.study.report import read_class
+from labkit.text import printable
 from labkit.views.study.class_report import as_csv, as_html
 
 
 def report(args: Namespace) -> Exit:
-
     writers = {".html": as_html, ".csv": as_csv}
     outputs = [args.output] if args.output else [Path("class-report").with_suffix(end) for end in writers]
     if outputs[0].suffix.lower() not in writers:
         raise BadInput(_("Its name must end in `.html` or `.csv`."), f"`{args.output}`")
     group = read_class(args.folder, progress.now())
     for note in group.notes:
-        print(note, file=sys.stderr)
+        print(printable(note), file=sys.stderr)
     if not group.students:
         raise BadInput(_("It holds no hand-in that can be read."), f"`{args.folder}`")
     for path in outputs:
