@@ -1,10 +1,12 @@
 """A function node runs in labkit's own process. What it imports of the repository is the work."""
 
 import importlib
+import os
 import sys
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from threading import Barrier
+from threading import Barrier, Event
 
 import pytest
 
@@ -89,6 +91,8 @@ def test_a_maker_writes_through_its_import_into_the_worktree(shop):
 
 @pytest.mark.parametrize("file", ["src/shop/policy.py", "src/shop/days.json"])
 def test_code_that_was_imported_before_the_run_gives_no_verdict_on_a_change_to_it(shop, file):
+    for source in shop.root.glob("src/shop/*.py"):
+        os.utime(source, (0, 1e9))  # written long before this Python began
     from shop.policy import DAYS
 
     run = graph.run(shop, flow(edits("99", file=file), lambda context: "passed" if DAYS == 14 else "failed"))
@@ -106,16 +110,98 @@ def test_a_maker_may_import_an_uncommitted_module_and_a_verifier_may_not(shop):
     assert "`src/helper.py` is in your checkout but in no commit" in run.note
 
 
-def test_a_subtask_is_not_judged_by_what_another_imported(shop):
-    both = Barrier(2, timeout=30)
+def test_a_module_that_has_changed_since_it_was_imported_gives_no_verdict(shop):
+    importlib.import_module("shop.policy")
+    shop.commit("src/shop/policy.py", "DAYS = 99")
+    run = graph.run(shop, flow(edits("a", file="notes.txt"), days))
+    assert run.status == "failed" and "another version of `src" in run.note
 
-    def first(context):
+
+def test_tests_outside_the_repository_do_not_keep_last_rounds_code(shop, tmp_path, monkeypatch):
+    (tmp_path / "helper.py").write_text("from shop.policy import DAYS")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def verify(context):
+        return "passed" if importlib.import_module("helper").DAYS == 14 else "failed"
+
+    assert verdicts(graph.run(shop, flow(edits("DAYS = 99", "DAYS = 7*2"), verify, 2))) == [
+        "failed",
+        "passed",
+    ]
+
+
+def test_a_thread_of_the_function_imports_the_work_too(shop):
+    def verify(context):
+        with ThreadPoolExecutor() as threads:
+            return threads.submit(days, context).result()
+
+    assert verdicts(graph.run(shop, flow(edits("DAYS = 99", "DAYS = 7*2"), verify, 2))) == [
+        "failed",
+        "passed",
+    ]
+
+
+def test_a_verifiers_relative_path_leads_to_the_work(shop, monkeypatch):
+    def verify(context):
+        return "failed" if "99" in Path("shop/policy.py").read_text() else "passed"
+
+    monkeypatch.chdir(shop / "src")
+    assert verdicts(graph.run(shop, flow(edits("DAYS = 99", "DAYS = 7*2"), verify, 2))) == [
+        "failed",
+        "passed",
+    ]
+    assert Path.cwd() == shop / "src"
+
+
+def test_a_verifier_that_hangs_gives_the_working_folder_back(shop, monkeypatch):
+    monkeypatch.chdir(shop)
+    release = Event()
+    hangs = Node("verify", function=lambda context: release.wait(), timeout=1)
+    run = graph.run(shop, flow(edits("DAYS = 99"), days).with_nodes(hangs))
+    assert "did not finish" in run.note and Path.cwd() == shop.root
+    release.set()
+
+
+@pytest.mark.parametrize("text", ["DAYS = (", "DAYS = 1 / 0", "WEEKS = 2"])
+def test_work_that_cannot_be_imported_goes_back_to_its_maker(shop, text):
+    shop.write("jobs.py", "from shop.policy import DAYS\nverify = lambda context: 'passed'")
+    run = graph.run(shop, flow(edits(text, "DAYS = 7*2"), "jobs.py:verify", 2))
+    assert verdicts(run) == ["failed", "passed"] and "policy.py" in run.steps[1].said
+
+
+def test_a_check_that_only_advises_sees_the_work(shop):
+    look = Node("look", function=lambda context: {"note": days(context)}, writes=["note"])
+    nodes = [Node("make", edits=True, function=edits("DAYS = 99")), look]
+    assert graph.run(shop, Workflow(nodes, "make → look\nlook → end")).state["note"] == "failed"
+
+
+def test_each_subtask_is_judged_by_its_own_work(shop):
+    def slowly(context):
         verdict = days(context)
-        both.wait()
-        both.wait()
+        context.wait(0.3)
         return verdict
 
-    def second(context):
+    nodes = [
+        Node("split", function=lambda context: None),
+        Node("good", edits=True, function=edits("DAYS = 7*2")),
+        Node("bad", edits=True, function=edits("DAYS = 99")),
+        Node("first", role="verify", function=slowly),
+        Node("second", role="verify", function=slowly),
+        Node("join", fan_in="all"),
+    ]
+    rules = "split → good, bad\ngood → first\nbad → second\nfirst → join\nsecond → join\njoin → end"
+    assert graph.run(shop, Workflow(nodes, rules)).state["subtasks"] == {"good": "passed", "bad": "failed"}
+
+
+def test_a_verifier_is_not_judged_by_what_another_subtasks_maker_imported(shop):
+    both = Barrier(2, timeout=30)
+
+    def imports(context):
+        days(context)
+        both.wait()
+        both.wait()
+
+    def verify(context):
         both.wait()
         verdict = days(context)
         both.wait()
@@ -123,13 +209,11 @@ def test_a_subtask_is_not_judged_by_what_another_imported(shop):
 
     nodes = [
         Node("split", function=lambda context: None),
-        Node("good", edits=True, function=edits("DAYS = 7*2")),
+        Node("other", edits=True, function=imports),
         Node("bad", edits=True, function=edits("DAYS = 99")),
-        Node("first", role="verify", function=first),
-        Node("second", role="verify", function=second),
+        Node("verify", function=verify),
         Node("join", fan_in="all"),
     ]
-    rules = "split → good, bad\ngood → first\nbad → second\nfirst → join\nsecond → join\njoin → end"
+    rules = "split → other, bad\nbad → verify\nother → join\nverify → join\njoin → end"
     run = graph.run(shop, Workflow(nodes, rules))
-    assert run.status == "failed" and "another version of `src/shop/policy.py`" in run.note
-    assert "second" not in [step.node for step in run.steps]
+    assert "another version of `src/shop/policy.py`" in run.note and verdicts(run) == []

@@ -311,6 +311,7 @@ def test_setup_makes_its_files_from_the_work_and_its_failure_is_the_works(shop):
         (["no-such-runner"], {}, "`no-such-runner` was not found"),
         (["{python}", "-m", "no_such_runner"], {}, "has no module `no_such_runner`"),
         (python("raise SystemExit(127)"), {}, "The tests cannot start"),
+        (python("pass"), {"setup": ["{python}", "-m", "pip", "install", "-e", ".[test]"]}, "own environment"),
         (python("pass"), {"copy": ["nothing"]}, "no ignored file like `nothing`"),
         (python("pass"), {"setup": python("1 / 0")}, "ZeroDivisionError"),
         (python("pass"), {"setup": python("open('made', 'w')")}, "`made` would be committed"),
@@ -393,3 +394,58 @@ def test_a_program_of_the_checkout_on_the_path_is_the_worktrees(repo, programs, 
     repo.commit("bin/judge", f"#!{sys.executable}\n")
     monkeypatch.setenv("PATH", f"{repo / 'bin'}{os.pathsep}{programs}")
     assert graph.run(repo, flow(writes("bin/judge", "#!/bin/sh\nexit 1"), ["judge"])).status == "stopped"
+
+
+GOES_UP = "import os; os.chdir(os.path.dirname(os.path.dirname(__file__)))\n"
+
+
+def test_a_script_that_goes_to_where_it_lies_works_on_the_worktree(shop):
+    shop.commit("tools/make.py", GOES_UP + "open('notes.txt', 'w').write('broken')")
+    shop.commit("tools/judge.py", GOES_UP + "assert open('notes.txt').read() != 'broken'")
+    make, judge = (["{python}", f"{{repo}}/tools/{name}.py"] for name in ("make", "judge"))
+    assert graph.run(shop, flow(make, judge)).status == "stopped" and shop.git("status", "--short") == ""
+    shop.write("tools/judge.py", GOES_UP)
+    assert "`tools/judge.py` asks where it lies" in graph.run(shop, flow(make, judge), again=True).note
+
+
+def test_a_committed_hook_that_goes_to_where_it_lies_mends_the_worktree(shop):
+    shop.hook("pre-commit", 'cd "${0%/*}/.."; echo mended > notes.txt; git add notes.txt', ".githooks")
+    shop.git("add", ".githooks")
+    shop.git("commit", "-m", "Add the hook")
+    shop.git("config", "core.hooksPath", ".githooks")
+    shop.write("notes.txt", "my draft")
+    run = graph.run(shop, flow(MENDS, python("exit(1)")))
+    assert (shop.read("notes.txt"), shop.git("show", f"{run.commit}:notes.txt")) == ("my draft", "mended")
+
+
+def test_a_hook_that_stages_the_checkout_costs_no_work_and_commits_no_draft(shop):
+    shop.hook("pre-commit", 'cd "${0%/*}/../.."; git add -u')
+    shop.write("notes.txt", "my draft")
+    assert graph.run(shop, flow(MENDS, python("pass"))).status == "failed"
+    [kept] = [name for name in shop.branches() if "uncommitted" in name]
+    assert shop.git("log", "--name-only", "--format=", f"main..{kept}") == "src/shop/__init__.py"
+
+
+def test_a_hook_that_needs_the_checkouts_environment_is_found_before_the_maker_works(shop):
+    shop.write(".venv/pyvenv.cfg", "")
+    shop.hook("lint", "exit 0", ".venv/bin")
+    shop.hook("pre-commit", "exec .venv/bin/lint")
+    run = graph.run(shop, flow(MENDS, python("pass")))
+    assert run.steps == [] and 'copy = [".venv"]' in run.note
+    assert graph.run(shop, flow(MENDS, python("pass"), copy=[".venv"])).status == "done"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs symbolic links")
+def test_a_copied_link_into_the_checkout_leads_to_the_worktree(shop):
+    shop.write("build/data", "mine")
+    (shop / "build/link").symlink_to(shop / "build/data")
+    graph.run(shop, flow(writes("build/link", "the node's"), python("pass"), copy=["build/link"]))
+    assert shop.read("build/data") == "mine"
+
+
+def test_a_run_that_has_taken_no_step_starts_from_what_was_committed_to_mend_it(shop):
+    workflow = flow(MENDS, python("pass"), setup=python("open('made', 'w')"))
+    assert "`made` would be committed" in graph.run(shop, workflow).note
+    shop.commit(".gitignore", "made")
+    assert graph.run(shop, workflow).status == "done"
+    assert [run.base for run in graph.runs(shop)] == [shop.git("rev-parse", "main~")]

@@ -46,7 +46,10 @@ def perform(context: Context, execution: Execution) -> Reply:
         context.wait(execution.run.latency * (reply.calls or 0) * context.node.stand_in)
         return reply
 
-    return in_time(work, context, execution.programs)
+    try:
+        return in_time(work, context, execution.programs)
+    finally:
+        execution.functions.end(context)
 
 
 def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
@@ -80,7 +83,7 @@ def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
 
 def set_up(command: Sequence[str], context: Context, programs: Programs) -> None:
     """Run the workflow's `setup` in a node's worktree. Its failure must not stop a maker from mending it."""
-    if command and (output := programs.run(command, context)).status and context.verifies:
+    if command and (output := _run(command, context, programs)).status and context.verifies:
         raise SetupFailed(output.failure().cause, "`setup`")
 
 
@@ -104,6 +107,7 @@ def _act(context: Context, execution: Execution) -> object:
 
 
 def _run(command: Sequence[str], context: Context, programs: Programs, given: str = "") -> Output:
+    command = leaks.in_worktree(command, context.worktree, verifying=context.verifies)
     return programs.run(leaks.leaving_bytecode(command) if context.verifies else command, context, given)
 
 
@@ -112,7 +116,6 @@ def _on_the_work(context: Context, execution: Execution, work: Callable[[], T]) 
     if not context.verifies:
         return work()
     tree, command = context.worktree, context.node.tests or context.node.command
-    leaks.refuse_changed_arguments(tree, command)
     # The import may have been the user's own, in another terminal. Tests cost nothing to run again.
     for _try in range(2 if context.node.tests else 1):
         with execution.watch.watching(tree, command) as imported:

@@ -54,7 +54,7 @@ class Execution:
         self.repo, self.journal, self.run, self.clock, self._on_step = repo, journal, run, clock, on_step
         self.topology, self.state_file = Topology(run.workflow), StateFile(repo.root, journal)
         self.trees, self.programs = Worktrees(repo, run.token, run.workflow.copy), Programs(journal)
-        self.functions, self.watch = Functions(repo), BytecodeWatch(repo.root)
+        self.functions, self.watch = Functions(self.trees), BytecodeWatch(repo.root)
         self.steps = list(run.steps)
         self.merges_made = 0
         self._shown = monotonic()

@@ -42,7 +42,8 @@ class Journal:
         """Store a run, but for its steps and requests, which are added as they happen."""
         self._db.query(
             "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (token) DO UPDATE "
-            "SET workflow = excluded.workflow, status = excluded.status, note = excluded.note",
+            "SET (base, workflow, latency, status, note) = "
+            "(excluded.base, excluded.workflow, excluded.latency, excluded.status, excluded.note)",
             *(run.token, run.branch, run.workflow.name, run.base, json.dumps(run.workflow.outline())),
             *(run.latency, run.status, run.note),
         )

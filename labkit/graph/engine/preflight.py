@@ -1,5 +1,7 @@
 """Finds what is bound to fail before any node works, and so before an agent is paid."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +19,9 @@ from labkit.graph.spec.words import Kind, Role
 from labkit.i18n import _
 
 _CANNOT_START = (126, 127, 9009)  # what a shell returns when it cannot run a program; the last is Windows'
+_INSTALLS_ITSELF = re.compile(
+    r"""\bpip[\d.]*(\.exe)? install\b[^;&|]* (-e ?|--editable[ =])?["']?\.(?![\w.]|/\w)"""
+)
 _HAS_MODULE = "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))"
 
 
@@ -31,6 +36,9 @@ def check(execution: Execution) -> None:
     for node in nodes:
         with (turn := Turn(execution, node.name, at)).named():
             _has_program(execution, node, makers=any(other.edits for other in nodes))
+    _refuse_installing(run.workflow.setup)
+    if any(node.edits for node in nodes) and (execution.repo.hooks / "pre-commit").exists():
+        _hook_starts(execution)
     if run.workflow.setup or run.workflow.copy:
         _supplies_work(execution, at)
     for node in filter(lambda node: node.tests, nodes):
@@ -61,6 +69,26 @@ def _has_program(execution: Execution, node: Node, *, makers: bool) -> None:
             resolved(command, execution.repo, root)
         elif (root / path).exists() or not makers:  # otherwise a maker may be about to write it
             resolved(command, execution.repo, execution.trees.open("", execution.run.commit).folder)
+
+
+def _refuse_installing(setup: Sequence[str]) -> None:
+    """The environment is the user's own, and would be left pointing at a worktree that is gone."""
+    if _INSTALLS_ITSELF.search(line := " ".join(setup)) and not re.search(r"(-m|uv) venv", line):
+        message = _(
+            "It would install a temporary worktree into your own environment. Leave it out: your editable "
+            "install already leads to the worktree."
+        )
+        raise LabkitError(message, "`setup`")
+
+
+def _hook_starts(execution: Execution) -> None:
+    """Run the pre-commit hook alone: git runs it, and then stops, since a folder is no message."""
+    tree = execution.trees.open("", execution.run.commit)
+    try:
+        tree.git("commit", "--allow-empty", "--file", tree.folder)
+    except GitError as error:
+        if advice := supplies.advice(execution.repo.root, tree.folder, str(error)):
+            raise LabkitError(f"{error}\n{advice}", "`pre-commit`") from None
 
 
 def _supplies_work(execution: Execution, at: Position) -> None:

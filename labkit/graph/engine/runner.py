@@ -14,7 +14,6 @@ from labkit.graph.engine.execution import Execution
 from labkit.graph.engine.journal import Journal, locked
 from labkit.graph.engine.programs import end_orphans
 from labkit.graph.engine.step import Waiting
-from labkit.graph.git.isolation import guarding_functions
 from labkit.graph.git.repository import Repository, git
 from labkit.graph.git.worktrees import new_token, remove_leftovers
 from labkit.graph.records import Run, Step
@@ -80,6 +79,8 @@ def _current(repo: Repository, journal: Journal, workflow: Workflow, latency: fl
         before, now = last.workflow.outline(), workflow.outline()
         same_graph = _shape(before) == _shape(now)
         resumed = replace(last, workflow=workflow, status=Status.RUNNING, note="")
+        if not last.finished and not last.steps and not last.requests:
+            return replace(resumed, base=base, latency=latency)  # with what the user has committed to mend it
         if not last.finished:
             if same_graph:
                 return resumed
@@ -122,7 +123,7 @@ def _advance(execution: Execution) -> Run:
     try:
         preflight.check(execution)
         functions = any(node.function for node in execution.run.workflow.nodes.values())
-        with guarding_functions(execution.repo, execution.run.token) if functions else nullcontext():
+        with execution.functions.running(execution.run.token) if functions else nullcontext():
             scheduler.advance(execution)
         status, note = _ending(execution.steps[-1])
     except Waiting as hint:

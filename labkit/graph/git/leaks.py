@@ -1,6 +1,7 @@
 """Notices a verifier that reached the checkout past the isolation, so that its verdict is refused."""
 
 import filecmp
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,36 +10,62 @@ from pathlib import Path
 from threading import Lock
 
 from labkit.errors import LabkitError
+from labkit.files.reading import MB
 from labkit.graph.git.repository import paths
 from labkit.graph.git.worktrees import Worktree
 from labkit.i18n import _
 
+_REPO = r"\{repo\}"
+_OWN_PLACE = re.compile(rb"dirname|\$\{0%|BASH_SOURCE|%~dp0|PSScriptRoot|__file__|import\.meta|MAKEFILE_LIST")
+_CHANGES_FOLDER = re.compile(rb"\b(cd|chdir|pushd|Set-Location)\b")
 _FLAGS = "[bBdEIOPqsSuv]"  # Python's options that take no value
 _NO_BYTECODE = re.compile(
     rf"""((?:python[\d.]*|\bpy)(?:\.exe)?["'}}]*(?:[ \0]+-{_FLAGS}+)*?[ \0]+-{_FLAGS}*?)B"""
 )
 
 
-def refuse_changed_arguments(tree: Worktree, command: Sequence[str]) -> None:
-    """Refuse a verifier whose `{repo}` hands it the checkout's copy of something that the work changed."""
-    root = tree.repo.root
-    _alike, unlike, absent = filecmp.cmpfiles(root, tree.folder, _in_checkout(command), shallow=False)
-    if places := [name for name in unlike + absent if (root / name).resolve().is_relative_to(root.resolve())]:
-        for name in paths(
-            root, "diff", "--name-only", "--no-renames", f"HEAD...{tree.opened_at}", "--", *places
-        ):
-            message = _(
-                "The work changed `{file}`, and `{{repo}}` gives this verifier your checkout's copy. It "
-                "starts in the worktree, so name the place from there, without `{{repo}}`."
-            )
-            raise LabkitError(message.format(file=name))
+def in_worktree(command: Sequence[str], tree: Worktree, *, verifying: bool) -> list[str]:
+    """A command in which `{repo}` leads no script to the checkout's files, and no verifier past the work."""
+
+    def top(found: re.Match[str]) -> str:
+        name = _place(tree.repo.root, found.string[found.end() :])
+        script = _start_of(tree.repo.root / name)
+        alike = bool(filecmp.cmpfiles(tree.repo.root, tree.folder, [name], shallow=False)[0])
+        follows_itself = _OWN_PLACE.search(script) and (verifying or _CHANGES_FOLDER.search(script))
+        if verifying and not alike:
+            _refuse_if_changed(tree, name)
+            if follows_itself:
+                message = _(
+                    "`{file}` asks where it lies, so it may judge your checkout. Commit it, and run "
+                    "with `--again`."
+                )
+                raise LabkitError(message.format(file=name))
+        return str(tree.folder) if alike and follows_itself else found[0]
+
+    return [re.sub(_REPO, top, word) for word in command]
 
 
-def _in_checkout(command: Sequence[str]) -> list[str]:
-    """The places that a command names after `{repo}`. In a shell's line, each ends at a space or a quote."""
-    rests = [rest for word in command for rest in word.split("{repo}")[1:]]
-    ends = [end for rest in rests for end in (rest, re.split(r"""[\s'";:&|]""", rest)[0])]
-    return list(dict.fromkeys(end.lstrip("/\\") or "." for end in ends))
+def _place(root: Path, rest: str) -> str:
+    """The path that follows a `{repo}`. In a shell's line, it ends at a space or a quote."""
+    whole, cut = (end.lstrip("/\\") or "." for end in (rest, re.split(r"[\s'\";:&|]", rest)[0]))
+    return whole if os.path.lexists(root / whole) else cut
+
+
+def _start_of(file: Path) -> bytes:
+    with suppress(OSError), file.open("rb") as script:
+        return script.read(MB)
+    return b""
+
+
+def _refuse_if_changed(tree: Worktree, place: str) -> None:
+    """The checkout's copy is not the work, and the worktree's may be a judge that the maker has rewritten."""
+    changed = paths(tree.repo.root, "diff", "--name-only", "--no-renames", f"HEAD...{tree.opened_at}")
+    for name in (name for name in changed if Path(name).is_relative_to(place)):
+        message = _(
+            "The work changed `{file}`, and `{{repo}}` gives this verifier your checkout's copy. It "
+            "starts in the worktree, so name the place from there, without `{{repo}}`."
+        )
+        raise LabkitError(message.format(file=name))
 
 
 def leaving_bytecode(command: Sequence[str]) -> list[str]:
@@ -73,7 +100,8 @@ class BytecodeWatch:
                 sources = {source.as_posix() for source in self._bytecode().values()}
                 self._watchers -= 1
                 self._sweep()
-        folders = {Path(name).parent for name in _in_checkout(command) if name.endswith(".py")}
+        named = [_place(self._root, rest) for word in command for rest in re.split(_REPO, word)[1:]]
+        folders = {Path(name).parent for name in named if name.endswith(".py")}
         beside = [name for name in sources if Path(name).parent in folders]
         imported += sorted(sources.difference(filecmp.cmpfiles(self._root, tree.folder, beside, False)[0]))
 

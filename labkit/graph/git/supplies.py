@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from labkit.errors import LabkitError
-from labkit.graph.git.repository import git, paths
+from labkit.graph.git.isolation import Isolation
+from labkit.graph.git.repository import Repository, git, paths
 from labkit.i18n import _
 
 _MODULE = re.compile(r"(?:No module named|cannot import name|Cannot find (?:module|package)) '?([@\w./-]+)")
@@ -45,13 +46,17 @@ def ignored(root: Path, patterns: Sequence[str]) -> list[str]:
     return found
 
 
-def copy(root: Path, folder: Path, names: Sequence[str]) -> list[str]:
+def copy(repo: Repository, folder: Path, names: Sequence[str]) -> list[str]:
     """Copy files into a worktree, and return those that its commit did not already hold."""
+    root, moved = repo.root, Isolation(repo, folder).moved
     copied = [name for name in dict.fromkeys(names) if not (folder / name).exists()]
     for name in copied:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         if (root / name).is_dir() and not (root / name).is_symlink():  # git lists a nested repository whole
             shutil.copytree(root / name, folder / name, symlinks=True)
+        elif (root / name).is_symlink() and (root / name).readlink().is_absolute():
+            target = str((root / name).readlink())
+            (folder / name).symlink_to(moved(target) or target, (root / name).is_dir())
         else:
             shutil.copy2(root / name, folder / name, follow_symlinks=False)
     return copied
@@ -67,7 +72,7 @@ def advice(root: Path, folder: Path, printed: str) -> str:
     """How to supply what a failed program asked for and the worktree lacks. Empty if it lacks nothing."""
     printed = printed.replace(str(folder), ".")
     modules = {part for name in _MODULE.findall(printed) for part in re.split(r"[./]", name) if part}
-    programs = {Path(name).name for name in _PROGRAM.findall(printed)}
+    programs = {name for name in _PROGRAM.findall(printed) if "/" not in name}
     packages = set(re.findall(r"No module named '?(\w+)(?![\w.])", printed))
     return (
         _unused_environment(root, packages | programs)
@@ -101,7 +106,8 @@ def _absent_file(root: Path, folder: Path, printed: str, modules: set[str], prog
             or any((root / name / file).exists() for file in inside)
         ):
             message = _(
-                "`{files}` is in your checkout but in no commit, so a worktree lacks it. Commit it. If git "
+                "`{files}` is in your checkout but in no commit, so a worktree lacks it. Commit it, and if "
+                "a node has already worked, run with `--again`. If git "
                 'ignores it, put `copy = ["{files}"]` at the top of the workflow, or a `setup` that makes '
                 "it. If a node is to write it, move yours away."
             )

@@ -1,5 +1,6 @@
 """The worktrees that nodes work in. They are disposable: all that counts is in commits."""
 
+import filecmp
 import secrets
 import shutil
 import tempfile
@@ -26,17 +27,25 @@ class Worktree:
         parent = repo.root.parent if parent.is_relative_to(repo.root) else parent
         self._directory = tempfile.TemporaryDirectory("", f"{token}-", parent, ignore_cleanup_errors=True)
         self.repo, self.folder, self._token = repo, Path(self._directory.name), token
+        self._isolation = Isolation(repo, self.folder)
         self.copied: set[str] = set()
         self.opened_at = self.clean_at = ""  # commits: the one it was given, and one that it holds alone
 
     @cached_property
     def _variables(self) -> dict[str, str]:
-        return Isolation(self.repo, self.folder).variables()
+        return self._isolation.variables()
 
     def git(self, *args: str | Path, where: Path | None = None, **options: Any) -> str:
         """Run git here, with the checkout's hooks: a relative `core.hooksPath` would lose them."""
-        settings = {"core.hooksPath": self.repo.hooks, "core.sparseCheckout": "false"}
+        settings = {"core.hooksPath": self._hooks(), "core.sparseCheckout": "false"}
         return git(where or self.folder, *args, settings=settings, env=self._variables, **options)
+
+    def _hooks(self) -> Path:
+        """Committed hooks run from here unless they differ, since a hook may `cd` to where it lies."""
+        if not (there := self._isolation.moved(str(hooks := self.repo.hooks))) or not hooks.is_dir():
+            return hooks
+        names = [file.name for file in hooks.iterdir() if file.is_file()]
+        return Path(there) if filecmp.cmpfiles(hooks, there, names, shallow=False)[0] == names else hooks
 
     def status(self) -> tuple[str, dict[str, str]]:
         """HEAD, and each path that differs from it: `?` marks a new file, `S` a submodule, `N` any other."""
@@ -69,7 +78,8 @@ class Worktree:
             except GitError as error:
                 refusal = error
         branch = f"{self._token}-uncommitted-{secrets.token_hex(2)}"
-        work = self.git("commit-tree", self.git("write-tree"), "-p", "HEAD", "-m", message)
+        self._stage(self.status()[1])  # a hook may have staged and committed anything
+        work = self.git("commit-tree", self.git("write-tree"), "-p", self.opened_at, "-m", message)
         self.git("update-ref", f"refs/heads/{branch}", work)
         cause = refusal or _("A hook changes the files at every commit.")
         raise LabkitError(f"{cause}\n" + _("Its work is kept on the branch `{branch}`.", branch=branch))
@@ -98,10 +108,14 @@ class Worktree:
     def expect_unchanged(self, commit: str, *, litter: bool) -> None:
         """Refuse any change. With `litter`, new files such as a test runner's caches are allowed."""
         head, marks = self.status()
-        if head != commit or any(
-            not (litter and mark == "?") for name, mark in marks.items() if name not in self.copied
-        ):
-            raise LabkitError(_("It changed files, and only a node with `edits = true` may."))
+        changed = [
+            name for name, mark in marks.items() if name not in self.copied and not (litter and mark == "?")
+        ]
+        for name in changed + ["HEAD"] * (head != commit):
+            message = _(
+                "It or `setup` changed `{file}`, and only a node with `edits = true` may change files."
+            )
+            raise LabkitError(message.format(file=name))
 
     def remove(self) -> None:
         self._directory.cleanup()
@@ -114,7 +128,7 @@ class Worktrees:
     def __init__(self, repo: Repository, token: str, copy: Sequence[str] = ()) -> None:
         self.repo, self._token, self._patterns = repo, token, copy
         self._in_use: dict[str, Worktree] = {}
-        self._made: list[Worktree] = []
+        self.made: list[Worktree] = []
         self.lock = RLock()  # concurrent `git worktree add` calls trip over each other's files
 
     @cached_property
@@ -129,14 +143,14 @@ class Worktrees:
                 tree.remove()
                 tree = None
             if not tree:
-                self._made.append(tree := Worktree(self.repo, self._token))
+                self.made.append(tree := Worktree(self.repo, self._token))
                 tree.git("worktree", "add", "--quiet", "--detach", tree.folder, commit, where=self.repo.root)
             elif tree.clean_at != commit:
                 tree.git("clean", "-ffdxq")
                 tree.git("checkout", "--quiet", "--force", "--detach", commit)
             tree.opened_at, tree.clean_at = commit, ""
             supplies.add_submodules(self.repo.root, tree.folder)
-            tree.copied = set(supplies.copy(self.repo.root, tree.folder, self._to_copy))
+            tree.copied = set(supplies.copy(self.repo, tree.folder, self._to_copy))
             self._in_use[subtask] = tree
             return tree
 
@@ -147,7 +161,7 @@ class Worktrees:
 
     def remove(self) -> None:
         with self.lock:
-            for tree in self._made:
+            for tree in self.made:
                 tree.remove()
 
 
