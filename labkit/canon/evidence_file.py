@@ -20,6 +20,7 @@ FORMAT = 1
 MAX_CASE_FILE = 200 * MB
 
 _REQUIRED = [field for field in Evidence._fields if field not in Evidence._field_defaults]
+_UNNAMED = ""  # the other side of a conflict that a row reports, and does not name
 _AUTHORITY = next(gate for gate in GATES if gate.key == "authority")
 
 
@@ -131,7 +132,10 @@ def _names(given: object) -> tuple[str, ...]:
 
 
 def _linked(items: Callable[[], Iterable[Evidence]]) -> Packed[Evidence]:
-    """The rows of the items that name another or are named. Refuses an id with two texts, or with no row."""
+    """The rows of the items that name another, are named, or have several rows.
+
+    Refuses an id with two texts, or with no row.
+    """
     rows, names = Counter[str](), set[str]()
     for item in items():
         rows[intern(item.canon_item_id)] += 1
@@ -144,6 +148,7 @@ def _linked(items: Callable[[], Iterable[Evidence]]) -> Packed[Evidence]:
             first = texts.setdefault(item.canon_item_id, item.content)
             if difference := first_difference(first, item.content):
                 raise BadInput(_("One id has two texts.") + " " + difference, f"`{item.canon_item_id}`")
+        names.update(texts)
 
     if not names <= rows.keys():  # a mistyped id would leave both rules in force
         item, name = next((item, name) for item in items() for name in _named(item) if name not in rows)
@@ -161,6 +166,8 @@ def _relations(items: Iterable[Evidence], promoters: Promoters) -> Relations:
     relations, rivals = Relations(), set[str]()
     for item in items:
         rivals.update(map(intern, item.conflicts_with))
+        if item.promotion_state is Promotion.SUPERSEDED:
+            relations.retire(intern(item.canon_item_id), item.scope)
         if item.supersedes_ref:
             relations.supersede(intern(item.supersedes_ref), by=intern(item.canon_item_id))
 
@@ -179,9 +186,9 @@ def _relations(items: Iterable[Evidence], promoters: Promoters) -> Relations:
                 has_authority.add(name)
     may_stand = has_authority - says_open  # by its own rows, any other cannot be a conflict's standing side
 
-    for item in (item for item in items if item.conflicts_with):
+    for item in (item for item in items if item.conflicts_with or item.conflict_state is not Conflict.NONE):
         name, state = intern(item.canon_item_id), judge(item, promoters).conflict
-        for rival in map(intern, item.conflicts_with):
+        for rival in map(intern, item.conflicts_with or [_UNNAMED] * (state is Conflict.OPEN)):
             may_end_it = state is Conflict.RESOLVED and any(
                 may_rule(promoters, item.resolved_by, scope) for scope in Scope if rival in in_scope[scope]
             )

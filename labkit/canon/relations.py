@@ -37,6 +37,7 @@ class Relations:
         self._older, self._newer = Links(), Links()
         self._standing: set[str] = set()
         self._losers: set[str] = set()
+        self._retired: set[tuple[str, Scope]] = set()
 
     def earn(self, item: str, scope: Scope | None, rights: Iterable[str]) -> None:
         """`item` earns canon in `scope`, and may replace its predecessors in the scopes of `rights`.
@@ -79,6 +80,10 @@ class Relations:
             for replacer in (*replacers.get(by, ()), *({by} & self._may_replace[rights])):
                 _spread(replacer, [old], self._older, replacers)
 
+    def retire(self, item: str, scope: Scope) -> None:
+        """`item` is known to have been replaced in `scope`, though not by what."""
+        self._retired.add((item, scope))
+
     def in_force(self, item: str) -> bool:
         """Whether `item` has earned canon in a scope where nothing has replaced it."""
         return any(not self._is_replaced(item, scope) for scope in self._earned_in.get(item, ()))
@@ -102,7 +107,9 @@ class Relations:
             self._standing.add(item)
 
     def _is_replaced(self, item: str, scope: Scope) -> bool:
-        return any(scope in rights and _from_another(item, by) for rights, by in self._replacers.items())
+        return (item, scope) in self._retired or any(
+            scope in rights and _from_another(item, by) for rights, by in self._replacers.items()
+        )
 
     @cached_property
     def _beside_a_predecessor(self) -> set[str]:

@@ -380,3 +380,18 @@ def test_the_context_holds_the_texts_of_canon_and_no_others():
     assert build_context(ledger) == [ledger.evidence(NEW).content]
     assert build_context(ledger, "2026-09-14") == [ledger.evidence(OLD).content]
     assert build_context(ledger, "2026-08-02") == []
+
+
+@pytest.mark.parametrize(
+    ("says", "expected"),
+    [
+        ({"conflict_state": "OPEN"}, "INCONCLUSIVE"),
+        ({"conflict_state": "RESOLVED", "resolved_by": "lead"}, "INCONCLUSIVE"),
+        ({"conflict_state": "RESOLVED", "resolved_by": "owner"}, "CANONICAL"),
+        ({"promotion_state": "SUPERSEDED"}, "DEPRECATED"),
+        ({"promotion_state": "SUPERSEDED", "scope": "WORKSPACE"}, "CANONICAL"),
+    ],
+)
+def test_what_one_row_says_of_an_item_holds_for_its_other_rows(filed, says, expected):
+    for rows in permutations([row("A", case_id="plain"), row("A", case_id="other", **says)]):
+        assert filed(rows)["plain"] == expected
