@@ -117,6 +117,16 @@ def test_a_module_that_has_changed_since_it_was_imported_gives_no_verdict(shop):
     assert run.status == "failed" and "another version of `src" in run.note
 
 
+def test_code_that_was_imported_before_the_run_and_knows_where_it_lies_gives_no_verdict(shop):
+    shop.commit("src/helper.py", "import pathlib\nNOTES = pathlib.Path(__file__).parents[1] / 'notes.txt'")
+    os.utime(shop / "src/helper.py", (0, 1e9))
+    notes = importlib.import_module("helper").NOTES
+    run = graph.run(
+        shop, flow(edits("failed", file="notes.txt"), lambda context: notes.exists() and "passed")
+    )
+    assert run.status == "failed" and "helper.py" in run.note
+
+
 def test_tests_outside_the_repository_do_not_keep_last_rounds_code(shop, tmp_path, monkeypatch):
     (tmp_path / "helper.py").write_text("from shop.policy import DAYS")
     monkeypatch.syspath_prepend(tmp_path)

@@ -113,14 +113,15 @@ class Imports:
                     return name
         earlier = [sys.modules.get(module.name) for module in seen if module.name in self._before - {own}]
         files = filter(None, (getattr(module, "__file__", None) for module in earlier))
-        return next((os.path.relpath(file, root) for file in files if _may_be_stale(Path(file))), None)
+        return next((os.path.relpath(file, root) for file in files if _may_mislead(Path(file))), None)
 
 
-def _may_be_stale(file: Path) -> bool:
-    """Whether a module's file has changed since this process began, and so perhaps since it was imported."""
+def _may_mislead(file: Path) -> bool:
+    """Whether a module of the checkout may have changed since it was imported, or may read files there."""
     import psutil
 
-    return not file.exists() or file.stat().st_mtime > psutil.Process().create_time()
+    stale = not file.exists() or file.stat().st_mtime > psutil.Process().create_time()
+    return stale or b"__file__" in file.read_bytes()
 
 
 def _places() -> dict[str, str]:
