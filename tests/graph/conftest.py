@@ -17,11 +17,11 @@ def programs(tmp_path, monkeypatch):
     """The only folder on PATH. It holds git, so no real agent program can be found. git has no identity."""
     folder = tmp_path / "bin"
     folder.mkdir()
-    if os.name == "nt":
+    monkeypatch.setenv("PATH", str(folder))
+    if GIT and os.name == "nt":
         monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{Path(GIT).parent}")
-    else:
+    elif GIT:
         (folder / "git").symlink_to(GIT)
-        monkeypatch.setenv("PATH", str(folder))
     assert not shutil.which("claude") and not shutil.which("codex")
     for name in [name for name in os.environ if name.startswith("GIT_") or name == "EMAIL"]:
         monkeypatch.delenv(name)
