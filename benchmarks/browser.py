@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -33,6 +34,10 @@ class Server:
     address: str
     token: str
 
+    def listens(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", urlsplit(self.address).port)) == 0
+
     def api(self, path: str, method: str = "GET") -> Any:
         request = Request(
             f"{self.address}/api/{path}", method=method, headers={"Authorization": f"token {self.token}"}
@@ -56,6 +61,8 @@ def serve(
             assert line, log
         (reader := Thread(target=lab.stdout.read)).start()
         server = Server(home, *found.groups())
+        while lab.poll() is None and not server.listens():  # Jupyter prints its address first
+            time.sleep(0.02)
         try:
             yield server
         finally:
