@@ -41,7 +41,7 @@ def install(requirements: str = STUDENT) -> None:
     missing = [pin for pin in pins(requirements) if release(pin.split()[0]) not in whole]
     folder = VENV / "downloads" / wanted[:8]  # apart from what older pins left
     if from_stick := requirements == STUDENT and (ROOT / WHEELS).is_dir():
-        print(f"Reading the folder {WHEELS}.", flush=True)
+        print(f"Taking the packages from the folder `{WHEELS}`.", flush=True)
     else:
         print(f"Downloading what {requirements} lists. Only this step needs the network.", flush=True)
     source = ["--no-index", "--find-links", str(ROOT / WHEELS)] if from_stick else []

@@ -10,7 +10,8 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from threading import Thread
 from typing import Any
 from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
@@ -27,10 +28,11 @@ def http_proxies() -> Iterator[dict[str, str]]:
     with ExitStack() as servers:
         for name, url in proxies.items():
             if url.lower().startswith("socks"):
-                server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), partial(_Bridge, url)))
+                server = servers.enter_context(ThreadingTCPServer(("127.0.0.1", 0), partial(_Bridge, url)))
+                server.daemon_threads = True
                 Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
                 servers.callback(server.shutdown)
-                proxies[name] = f"http://127.0.0.1:{server.server_port}"
+                proxies[name] = f"http://127.0.0.1:{server.server_address[1]}"
         # All of them, since one variable that is set hides the whole of the system's setting.
         changed = proxies if proxies != getproxies() else {}
         yield {case(f"{name}_proxy"): url for name, url in changed.items() for case in (str.lower, str.upper)}
