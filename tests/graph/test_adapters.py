@@ -34,6 +34,7 @@ prompt=sys.stdin.read(), schema=json.loads(schema)), open({call!r}, "w"))
 if {edits}:
     open("made.txt", "w").close()
 print({printed!r})
+print("fatal: quota" * {status}, file=sys.stderr)
 sys.exit({status})
 """
 
@@ -150,6 +151,7 @@ def test_only_a_node_that_edits_gets_write_access(ask, repo, agent, edits, acces
         ),
         ("claude", ["unknown option"], 2, "status 2.\nunknown option"),
         ("codex", [*CODEX[:2], {"type": "turn.failed", "error": {"message": "Quota"}}], 1, "Quota"),
+        ("codex", CODEX[:1], 1, "fatal: quota"),
         ("codex", CODEX[3:4], 0, "cannot be understood"),
         ("codex", CODEX[:3], 0, "cannot be understood"),
     ],

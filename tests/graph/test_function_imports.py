@@ -96,7 +96,7 @@ def test_code_that_was_imported_before_the_run_gives_no_verdict_on_a_change_to_i
     from shop.policy import DAYS
 
     run = graph.run(shop, flow(edits("99", file=file), lambda context: "passed" if DAYS == 14 else "failed"))
-    assert run.status == "failed" and f"another version of `{file}`" in run.note and verdicts(run) == []
+    assert run.status == "failed" and f"had imported `{file}`" in run.note and verdicts(run) == []
     assert graph.run(shop, flow(edits("a", file="notes.txt"), days), again=True).status == "done"
 
 
@@ -114,7 +114,7 @@ def test_a_module_that_has_changed_since_it_was_imported_gives_no_verdict(shop):
     importlib.import_module("shop.policy")
     shop.commit("src/shop/policy.py", "DAYS = 99")
     run = graph.run(shop, flow(edits("a", file="notes.txt"), days))
-    assert run.status == "failed" and "another version of `src" in run.note
+    assert run.status == "failed" and "had imported `src/shop/" in run.note
 
 
 def test_code_that_was_imported_before_the_run_and_knows_where_it_lies_gives_no_verdict(shop):
@@ -203,6 +203,30 @@ def test_each_subtask_is_judged_by_its_own_work(shop):
     assert graph.run(shop, Workflow(nodes, rules)).state["subtasks"] == {"good": "passed", "bad": "failed"}
 
 
+def test_waiting_for_another_verifier_is_no_part_of_a_time_limit(shop, monkeypatch):
+    now, names = [0], ("a", "b")
+    monkeypatch.setattr("labkit.graph.engine.actions.monotonic", lambda: now[0])
+
+    def verify(context):
+        context.wait(0.3)
+        now[0] += 3
+        context.wait(0.3)
+        return "passed"
+
+    nodes = [Node("split", function=lambda context: None), Node("join", fan_in="all")]
+    nodes += [Node(name, edits=True, function=edits(name, file=name)) for name in names]
+    nodes += [Node(f"v{name}", role="verify", function=verify, timeout=5) for name in names]
+    rules = "split → a, b\na → va\nb → vb\nva → join\nvb → join\njoin → end"
+    assert graph.run(shop, Workflow(nodes, rules)).status == "done"
+
+
+def test_a_functions_file_that_asks_where_it_lies_is_in_the_worktree(shop):
+    reads = "(__import__('pathlib').Path(__file__).parent / 'notes.txt').read_text()"
+    shop.write("jobs.py", f"verify = lambda context: {reads}")
+    run = graph.run(shop, flow(edits("failed", "passed", file="notes.txt"), "jobs.py:verify", 2))
+    assert verdicts(run) == ["failed", "passed"] and "jobs.py" not in shop.git("ls-files")
+
+
 def test_a_verifier_is_not_judged_by_what_another_subtasks_maker_imported(shop):
     both = Barrier(2, timeout=30)
 
@@ -226,4 +250,4 @@ def test_a_verifier_is_not_judged_by_what_another_subtasks_maker_imported(shop):
     ]
     rules = "split → other, bad\nbad → verify\nother → join\nverify → join\njoin → end"
     run = graph.run(shop, Workflow(nodes, rules))
-    assert "another version of `src/shop/policy.py`" in run.note and verdicts(run) == []
+    assert "had imported `src/shop/policy.py`" in run.note and verdicts(run) == []

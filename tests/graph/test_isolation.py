@@ -175,13 +175,21 @@ def test_committed_bytecode_is_left_alone(shop):
     assert shop.git("status", "--short") == ""
 
 
-def test_an_unguarded_script_in_the_checkout_may_import_only_what_the_work_left_alone(repo):
-    repo.commit("rules.py", "DAYS = 14")
-    repo.commit("judge.py", "import rules; assert rules.DAYS == 14")
-    tests = ["{python}", "-S", "{repo}/judge.py"]
-    assert graph.run(repo, flow(writes("new", ""), tests)).status == "done"
-    run = graph.run(repo, flow(writes("rules.py", "DAYS = 999"), tests), again=True)
-    assert run.status == "failed" and "`rules.py` was imported from your checkout" in run.note
+@pytest.mark.parametrize("place", ["tests", "tests/judge.py"])
+def test_what_is_committed_is_the_worktrees_to_a_verifier(repo, place):
+    repo.commit("tests/judge.py", "")
+    beside = "import sys; assert 'first' in open(sys.argv[1].split('tests')[-2] + 'notes.txt').read()"
+    tests = [*python(beside), f"{{repo}}/{place}"]
+    assert graph.run(repo, flow(writes("notes.txt", "broken"), tests)).status == "stopped"
+    assert graph.run(repo, flow(writes("new", ""), tests), again=True).status == "done"
+
+
+def test_a_verifiers_script_may_be_mended_during_a_run(repo):
+    repo.commit("judge.py", "print('what?')")
+    workflow = flow(MENDS, ["unused"]).with_nodes(Node("verify", command=["{python}", "{repo}/judge.py"]))
+    assert graph.run(repo, workflow).status == "failed"
+    repo.write("judge.py", """print('{"outcome": "passed"}')""")
+    assert graph.run(repo, workflow).status == "done" and repo.git("status", "--short") == "M judge.py"
 
 
 @pytest.mark.parametrize(
@@ -213,6 +221,10 @@ def test_the_users_own_sitecustomize_still_runs(repo, tmp_path, monkeypatch):
 def test_a_makers_script_keeps_its_uncommitted_modules_and_a_verifiers_does_not(repo):
     repo.write("helper.py", "")
     repo.write("script.py", "import helper")
+    repo.write("asks.py", "import helper; __file__")
+    assert (
+        "`helper.py` is in your" in graph.run(repo, flow(["{python}", "{repo}/asks.py"], python("pass"))).note
+    )
     script = ["{python}", "{repo}/script.py"]
     assert graph.run(repo, flow(script, python("pass"))).status == "done"
     assert "`helper.py` is in your checkout but in no commit" in graph.run(repo, flow(script, script)).note
@@ -404,8 +416,11 @@ def test_a_script_that_goes_to_where_it_lies_works_on_the_worktree(shop):
     shop.commit("tools/judge.py", GOES_UP + "assert open('notes.txt').read() != 'broken'")
     make, judge = (["{python}", f"{{repo}}/tools/{name}.py"] for name in ("make", "judge"))
     assert graph.run(shop, flow(make, judge)).status == "stopped" and shop.git("status", "--short") == ""
-    shop.write("tools/judge.py", GOES_UP)
-    assert "`tools/judge.py` asks where it lies" in graph.run(shop, flow(make, judge), again=True).note
+    for name in ("make", "judge"):
+        shop.write(f"tools/{name}.py", shop.read(f"tools/{name}.py") + "  # not committed")
+    run = graph.run(shop, flow(make, judge), again=True)
+    assert run.status == "stopped" and shop.read("notes.txt") == "first\n"
+    assert shop.git("diff", "--name-only", "main", run.commit) == "notes.txt"
 
 
 def test_a_committed_hook_that_goes_to_where_it_lies_mends_the_worktree(shop):
@@ -426,12 +441,12 @@ def test_a_hook_that_stages_the_checkout_costs_no_work_and_commits_no_draft(shop
     assert shop.git("log", "--name-only", "--format=", f"main..{kept}") == "src/shop/__init__.py"
 
 
-def test_a_hook_that_needs_the_checkouts_environment_is_found_before_the_maker_works(shop):
+def test_a_hook_that_needs_the_checkouts_environment_is_told_how_to_get_it(shop):
     shop.write(".venv/pyvenv.cfg", "")
     shop.hook("lint", "exit 0", ".venv/bin")
     shop.hook("pre-commit", "exec .venv/bin/lint")
     run = graph.run(shop, flow(MENDS, python("pass")))
-    assert run.steps == [] and 'copy = [".venv"]' in run.note
+    assert 'copy = [".venv"]' in run.note
     assert graph.run(shop, flow(MENDS, python("pass"), copy=[".venv"])).status == "done"
 
 
@@ -449,3 +464,25 @@ def test_a_run_that_has_taken_no_step_starts_from_what_was_committed_to_mend_it(
     shop.commit(".gitignore", "made")
     assert graph.run(shop, workflow).status == "done"
     assert [run.base for run in graph.runs(shop)] == [shop.git("rev-parse", "main~")]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs symbolic links")
+def test_the_checkouts_linked_packages_give_no_verdict_on_a_change_to_them(shop, monkeypatch):
+    (shop / "node_modules/@acme").mkdir(parents=True)
+    (shop / "node_modules/@acme/shop").symlink_to("../../src/shop")
+    monkeypatch.setenv("NODE_PATH", str(shop / "node_modules"))
+    assert graph.run(shop, flow(writes("new", ""), python("pass"))).status == "done"
+    run = graph.run(shop, flow(BREAKS, python("pass")), again=True)
+    assert run.status == "failed" and "your checkout's `src/shop/__init__.py`" in run.note
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        python("import os, sys; print('cc -o ./build/calc'); sys.exit(not os.path.exists('new'))"),
+        [*python("pass"), "-m", "fast"],
+    ],
+)
+def test_tests_that_can_start_are_not_refused(shop, tests):
+    shop.write("build/calc", "an old program")
+    assert graph.run(shop, flow(writes("new", ""), tests)).status == "done"

@@ -208,7 +208,7 @@ def make(context):
 
 def verify(context):
     from labkit.graph import Reply
-    with open(__file__ + ".calls", "a") as calls:
+    with open(context.worktree.repo.root / "agents.py.calls", "a") as calls:
         calls.write("paid ")
     return Reply("passed" if context.round > 1 else "failed", {"cause": "make"})
 """

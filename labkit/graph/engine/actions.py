@@ -5,22 +5,23 @@ import re
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from time import monotonic
 from typing import TypeVar
 
 from labkit.errors import LabkitError
 from labkit.graph.engine import agents
-from labkit.graph.engine.context import Cancelled, Context
+from labkit.graph.engine.context import POLL, Cancelled, Context
 from labkit.graph.engine.execution import Execution
 from labkit.graph.engine.programs import Programs
 from labkit.graph.engine.replies import Output, Reply, checked, from_command, saying
 from labkit.graph.engine.threads import in_background
 from labkit.graph.git import leaks, supplies
+from labkit.graph.git.placeholders import in_worktree
 from labkit.graph.spec.words import Outcome
 from labkit.i18n import _, language
 
 PROTOCOL = 1
-POLL = 0.2  # seconds: on Windows, Ctrl+C cannot interrupt a wait
 
 T = TypeVar("T")
 
@@ -46,10 +47,8 @@ def perform(context: Context, execution: Execution) -> Reply:
         context.wait(execution.run.latency * (reply.calls or 0) * context.node.stand_in)
         return reply
 
-    try:
+    with execution.functions.turn(context):
         return in_time(work, context, execution.programs)
-    finally:
-        execution.functions.end(context)
 
 
 def in_time(work: Callable[[], T], context: Context, programs: Programs) -> T:
@@ -100,14 +99,14 @@ def _act(context: Context, execution: Execution) -> object:
         return agents.ask(context, programs)
     if node.function:
         return _on_the_work(context, execution, lambda: execution.functions.call(context))
-    brief = _brief(context)
-    return from_command(
-        node, _on_the_work(context, execution, lambda: _run(node.command, context, programs, brief))
-    )
+    output = _on_the_work(context, execution, lambda: _run(node.command, context, programs, _brief(context)))
+    if output.status and (advice := supplies.advice(execution.repo.root, context.folder, output.report)):
+        output = replace(output, err=f"{output.err}\n{advice}")
+    return from_command(node, output)
 
 
 def _run(command: Sequence[str], context: Context, programs: Programs, given: str = "") -> Output:
-    command = leaks.in_worktree(command, context.worktree, verifying=context.verifies)
+    command = in_worktree(command, context.worktree, verifying=context.verifies)
     return programs.run(leaks.leaving_bytecode(command) if context.verifies else command, context, given)
 
 
@@ -115,10 +114,10 @@ def _on_the_work(context: Context, execution: Execution, work: Callable[[], T]) 
     """What `work` returns. A verifier's is refused if it reached the checkout."""
     if not context.verifies:
         return work()
-    tree, command = context.worktree, context.node.tests or context.node.command
+    leaks.refuse_linked_packages(context.worktree)
     # The import may have been the user's own, in another terminal. Tests cost nothing to run again.
     for _try in range(2 if context.node.tests else 1):
-        with execution.watch.watching(tree, command) as imported:
+        with execution.watch.watching() as imported:
             result = work()
         if not imported:
             return result

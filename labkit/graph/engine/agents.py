@@ -8,7 +8,7 @@ from typing import Any
 from labkit.errors import LabkitError
 from labkit.graph.engine.context import Context
 from labkit.graph.engine.programs import Programs
-from labkit.graph.engine.replies import Output, Reply, objects_in, rubbish
+from labkit.graph.engine.replies import MAX_REPORT, Output, Reply, objects_in, rubbish
 from labkit.graph.spec.node import Node
 from labkit.graph.spec.words import AgentProgram
 from labkit.i18n import LANGUAGES, _, language
@@ -27,6 +27,8 @@ def ask(context: Context, programs: Programs) -> Reply:
         reply = (_read_claude if claude else _read_codex)(objects_in(output.out))
     except (LookupError, TypeError, AttributeError):
         raise (output.failure() if output.status else rubbish(output.report[-200:])) from None
+    except LabkitError as error:  # the real cause may follow the last event
+        raise LabkitError(f"{error}\n{output.err[-MAX_REPORT:]}".strip()) from None
     if output.status:
         raise output.failure()
     return reply

@@ -14,6 +14,8 @@ from labkit.graph.spec.words import Role
 from labkit.i18n import _
 from labkit.text import fold
 
+POLL = 0.2  # seconds: on Windows, Ctrl+C cannot interrupt a wait
+
 
 class Cancelled(BaseException):
     """Ends a node that lost a race or was stopped. `except Exception` in the node's own code lets it pass."""

@@ -11,11 +11,12 @@ from threading import Condition
 from typing import Any
 
 from labkit.errors import LabkitError
-from labkit.graph.engine.context import Context
-from labkit.graph.engine.imports import Imports, Loaded
+from labkit.graph.engine.context import POLL, Context
+from labkit.graph.engine.imports import Imports
 from labkit.graph.engine.replies import MAX_REPORT, saying
 from labkit.graph.git import supplies
 from labkit.graph.git.isolation import Isolation, guarding_functions
+from labkit.graph.git.placeholders import script_in
 from labkit.graph.git.worktrees import Worktrees
 from labkit.graph.spec.words import Outcome
 from labkit.i18n import _
@@ -36,50 +37,56 @@ class Functions:
         """What the node's function returns. A verifier gives no verdict if it could see other code."""
         if not (context.verifies or context.node.edits or self._importable):
             return self._function(context)(context)
-        folder, seen = context.folder, self._begin(context)
+        folder = context.folder
+        with self._changed:
+            context.wait(0)
+            self._move()
+            seen = self._imports.begin(context)
         try:
             reply = self._function(context)(context)
         except Exception as error:
             if not (reply := self._fault_of_the_work(error, context, folder)):
                 raise
         finally:
-            self.end(context)
+            with self._changed:
+                self._imports.end(context)
         if context.verifies and (file := self._imports.other_version(context, seen)):
             message = _(
-                "This Python had imported another version of `{file}`: your checkout's, or another "
-                "subtask's. So the function may not have judged the work. Verify with `tests` or a "
-                "`command`, or import your code only inside the function, in a new Python."
+                "This Python had imported `{file}` from outside the worktree. It is not as the work has it, "
+                "or it uses `__file__`, so the function may not have judged the work. Verify with `tests` or "
+                "a `command`, or import it only inside the function, in a new Python."
             )
             raise LabkitError(message.format(file=file))
         return reply
 
-    def end(self, context: Context) -> None:
-        """End a turn, also one whose function hangs."""
+    @contextmanager
+    def turn(self, context: Context) -> Iterator[None]:
+        """Around a node's turn, which ends here also if its function hangs.
+
+        A process has one working folder and one set of modules, so verifiers of other commits wait here.
+        """
+        verifies = bool(context.node.function) and context.verifies
+        shared = verifies and (self._below or self._importable)
         with self._changed:
-            self._imports.end(context)
-            if any(turn is context for turn in self._verifiers):
-                self._verifiers = [turn for turn in self._verifiers if turn is not context]
-                self._move()
-                self._changed.notify_all()
+            while shared and any(other.commit != context.commit for other in self._verifiers):
+                self._changed.wait(POLL)
+                context.wait(0)
+            self._verifiers += [context] * verifies
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._imports.end(context)
+                if verifies:
+                    self._verifiers = [other for other in self._verifiers if other is not context]
+                    self._move()
+                    self._changed.notify_all()
 
     @contextmanager
     def running(self, token: str) -> Iterator[None]:
         """Around the run. Afterwards the process is as it was."""
         with closing(self._imports), guarding_functions(self._repo, token):
             yield
-
-    def _begin(self, context: Context) -> set[Loaded]:
-        """A process has one working folder and one set of modules, so verifiers of other commits wait."""
-        shared = context.verifies and (self._below or self._importable)
-        with self._changed:
-            self._changed.wait_for(
-                lambda: not shared or all(v.commit == context.commit for v in self._verifiers)
-            )
-            context.wait(0)
-            if context.verifies:
-                self._verifiers.append(context)
-                self._move()
-            return self._imports.begin(context)
 
     def _move(self) -> None:
         """Make a working folder in the checkout the same place in a verifier's worktree, or put it back."""
@@ -93,11 +100,8 @@ class Functions:
         if callable(reference := context.node.function):
             return reference
         file, _colon, name = str(reference).rpartition(":")
-        found: Any = (
-            runpy.run_path(str(self._repo.root / file)).get(name)
-            if (self._repo.root / file).is_file()
-            else None
-        )
+        path = (context.opened and script_in(context.opened, file)) or self._repo.root / file
+        found: Any = runpy.run_path(str(path)).get(name) if path.is_file() else None
         if not callable(found):
             raise no_function(str(reference))
         return found  # type: ignore[no-any-return]

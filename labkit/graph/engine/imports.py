@@ -102,7 +102,7 @@ class Imports:
             sys.path.remove(entry)
 
     def other_version(self, context: Context, seen: set[Loaded]) -> str | None:
-        """A file of which a turn could have used another version than the work's, if there is one."""
+        """A file through which a turn could have seen something other than the work, if there is one."""
         root, own = self._trees.repo.root, getattr(context.node.function, "__module__", "")
         for commit in {module.commit for module in seen} - {context.commit}:
             places = [module.place for module in seen if module.commit == commit]
@@ -111,17 +111,20 @@ class Imports:
             ):
                 if any(map(Path(name).is_relative_to, places)):
                     return name
-        earlier = [sys.modules.get(module.name) for module in seen if module.name in self._before - {own}]
-        files = filter(None, (getattr(module, "__file__", None) for module in earlier))
-        return next((os.path.relpath(file, root) for file in files if _may_mislead(Path(file))), None)
+        for name in self._before.intersection(module.name for module in seen):
+            file = getattr(sys.modules.get(name), "__file__", None)
+            if file and (
+                (name != own and _may_be_stale(Path(file))) or b"__file__" in Path(file).read_bytes()
+            ):
+                return Path(os.path.relpath(file, root)).as_posix()
+        return None
 
 
-def _may_mislead(file: Path) -> bool:
-    """Whether a module of the checkout may have changed since it was imported, or may read files there."""
+def _may_be_stale(file: Path) -> bool:
+    """Whether a module's file has changed since this process began, and so perhaps since it was imported."""
     import psutil
 
-    stale = not file.exists() or file.stat().st_mtime > psutil.Process().create_time()
-    return stale or b"__file__" in file.read_bytes()
+    return not file.exists() or file.stat().st_mtime > psutil.Process().create_time()
 
 
 def _places() -> dict[str, str]:

@@ -37,8 +37,6 @@ def check(execution: Execution) -> None:
         with (turn := Turn(execution, node.name, at)).named():
             _has_program(execution, node, makers=any(other.edits for other in nodes))
     _refuse_installing(run.workflow.setup)
-    if any(node.edits for node in nodes) and (execution.repo.hooks / "pre-commit").exists():
-        _hook_starts(execution)
     if run.workflow.setup or run.workflow.copy:
         _supplies_work(execution, at)
     for node in filter(lambda node: node.tests, nodes):
@@ -81,16 +79,6 @@ def _refuse_installing(setup: Sequence[str]) -> None:
         raise LabkitError(message, "`setup`")
 
 
-def _hook_starts(execution: Execution) -> None:
-    """Run the pre-commit hook alone: git runs it, and then stops, since a folder is no message."""
-    tree = execution.trees.open("", execution.run.commit)
-    try:
-        tree.git("commit", "--allow-empty", "--file", tree.folder)
-    except GitError as error:
-        if advice := supplies.advice(execution.repo.root, tree.folder, str(error)):
-            raise LabkitError(f"{error}\n{advice}", "`pre-commit`") from None
-
-
 def _supplies_work(execution: Execution, at: Position) -> None:
     """`setup` must succeed on the user's own commit, and leave nothing that a maker would then commit."""
     context = Turn(execution, execution.run.workflow.start, at).context
@@ -106,7 +94,7 @@ def _tests_start(execution: Execution, context: Context) -> None:
     root, (program, *args) = execution.repo.root, context.node.tests
     nodes = execution.run.workflow.nodes.values()
     python = Path(program).name.strip("{}").lower().startswith("py") and "-m" in args[:-1]
-    if python and Path(program).stem != "pytest":
+    if python and Path(program).stem != "pytest" and all(arg[:1] == "-" for arg in args[: args.index("-m")]):
         options, module = args[: args.index("-m")], args[args.index("-m") + 1].partition(".")[0]
         lacks = execution.programs.run([program, *options, "-c", _HAS_MODULE, module], context).status
         if lacks and not module.startswith("test"):  # a maker may be about to write the tests

@@ -5,8 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from labkit.errors import LabkitError
-from labkit.graph.engine.actions import POLL
-from labkit.graph.engine.context import Cancelled
+from labkit.graph.engine.context import POLL, Cancelled
 from labkit.graph.engine.execution import Execution, Position
 from labkit.graph.engine.landing import land
 from labkit.graph.engine.programs import Interrupted

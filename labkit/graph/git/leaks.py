@@ -1,6 +1,5 @@
 """Notices a verifier that reached the checkout past the isolation, so that its verdict is refused."""
 
-import filecmp
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -10,62 +9,29 @@ from pathlib import Path
 from threading import Lock
 
 from labkit.errors import LabkitError
-from labkit.files.reading import MB
 from labkit.graph.git.repository import paths
 from labkit.graph.git.worktrees import Worktree
 from labkit.i18n import _
 
-_REPO = r"\{repo\}"
-_OWN_PLACE = re.compile(rb"dirname|\$\{0%|BASH_SOURCE|%~dp0|PSScriptRoot|__file__|import\.meta|MAKEFILE_LIST")
-_CHANGES_FOLDER = re.compile(rb"\b(cd|chdir|pushd|Set-Location)\b")
 _FLAGS = "[bBdEIOPqsSuv]"  # Python's options that take no value
 _NO_BYTECODE = re.compile(
     rf"""((?:python[\d.]*|\bpy)(?:\.exe)?["'}}]*(?:[ \0]+-{_FLAGS}+)*?[ \0]+-{_FLAGS}*?)B"""
 )
 
 
-def in_worktree(command: Sequence[str], tree: Worktree, *, verifying: bool) -> list[str]:
-    """A command in which `{repo}` leads no script to the checkout's files, and no verifier past the work."""
-
-    def top(found: re.Match[str]) -> str:
-        name = _place(tree.repo.root, found.string[found.end() :])
-        script = _start_of(tree.repo.root / name)
-        alike = bool(filecmp.cmpfiles(tree.repo.root, tree.folder, [name], shallow=False)[0])
-        follows_itself = _OWN_PLACE.search(script) and (verifying or _CHANGES_FOLDER.search(script))
-        if verifying and not alike:
-            _refuse_if_changed(tree, name)
-            if follows_itself:
+def refuse_linked_packages(tree: Worktree) -> None:
+    """Refuse a verifier whose node_modules link to the checkout's copy of something that the work changed."""
+    for folder in filter(
+        None, [f"{tree.folder}/node_modules", *os.getenv("NODE_PATH", "").split(os.pathsep)]
+    ):
+        for package in (*Path(folder).glob("*"), *Path(folder).glob("@*/*")):
+            there = package.is_symlink() and tree.isolation.moved(str(package))
+            for name in tree.changed_in(Path(there).relative_to(tree.folder)) if there else ():
                 message = _(
-                    "`{file}` asks where it lies, so it may judge your checkout. Commit it, and run "
-                    "with `--again`."
+                    "`{link}` leads to your checkout's `{file}`, which the work changed. Give the worktree "
+                    'its own packages, with `copy = ["node_modules"]`.'
                 )
-                raise LabkitError(message.format(file=name))
-        return str(tree.folder) if alike and follows_itself else found[0]
-
-    return [re.sub(_REPO, top, word) for word in command]
-
-
-def _place(root: Path, rest: str) -> str:
-    """The path that follows a `{repo}`. In a shell's line, it ends at a space or a quote."""
-    whole, cut = (end.lstrip("/\\") or "." for end in (rest, re.split(r"[\s'\";:&|]", rest)[0]))
-    return whole if os.path.lexists(root / whole) else cut
-
-
-def _start_of(file: Path) -> bytes:
-    with suppress(OSError), file.open("rb") as script:
-        return script.read(MB)
-    return b""
-
-
-def _refuse_if_changed(tree: Worktree, place: str) -> None:
-    """The checkout's copy is not the work, and the worktree's may be a judge that the maker has rewritten."""
-    changed = paths(tree.repo.root, "diff", "--name-only", "--no-renames", f"HEAD...{tree.opened_at}")
-    for name in (name for name in changed if Path(name).is_relative_to(place)):
-        message = _(
-            "The work changed `{file}`, and `{{repo}}` gives this verifier your checkout's copy. It "
-            "starts in the worktree, so name the place from there, without `{{repo}}`."
-        )
-        raise LabkitError(message.format(file=name))
+                raise LabkitError(message.format(link=package, file=name))
 
 
 def leaving_bytecode(command: Sequence[str]) -> list[str]:
@@ -84,11 +50,8 @@ class BytecodeWatch:
         self._kept: set[Path] = set()  # bytecode that is committed, or cannot be removed
 
     @contextmanager
-    def watching(self, tree: Worktree, command: Sequence[str]) -> Iterator[list[str]]:
-        """A list that afterwards names the checkout's files that were imported meanwhile.
-
-        A script that the command names there may import the modules beside it, if the work has the same.
-        """
+    def watching(self) -> Iterator[list[str]]:
+        """A list that afterwards names the checkout's files that were imported meanwhile."""
         imported: list[str] = []
         with self._lock:
             self._sweep()
@@ -97,13 +60,9 @@ class BytecodeWatch:
             yield imported
         finally:
             with self._lock:
-                sources = {source.as_posix() for source in self._bytecode().values()}
+                imported += sorted(source.as_posix() for source in self._bytecode().values())
                 self._watchers -= 1
                 self._sweep()
-        named = [_place(self._root, rest) for word in command for rest in re.split(_REPO, word)[1:]]
-        folders = {Path(name).parent for name in named if name.endswith(".py")}
-        beside = [name for name in sources if Path(name).parent in folders]
-        imported += sorted(sources.difference(filecmp.cmpfiles(self._root, tree.folder, beside, False)[0]))
 
     @cached_property
     def _watched(self) -> dict[Path, set[str]]:

@@ -12,6 +12,9 @@ from labkit.i18n import _
 
 _MODULE = re.compile(r"(?:No module named|cannot import name|Cannot find (?:module|package)) '?([@\w./-]+)")
 _PROGRAM = re.compile(r"(?<![\w./-])([\w./-]+)(?:: (?:command )?not found|' is not recognized)")
+_ABSENT = re.compile(
+    r"(?i)no such|not ?found|missing|not exist|no rule to|(can ?not|can't|could not) (find|open|read)"
+)
 _FILE = re.compile(r"""['"`]([^'"`\n]{1,200})['"`]|([\w./\\-]+)""")
 
 
@@ -92,7 +95,10 @@ def _unused_environment(root: Path, wanted: set[str]) -> str:
 
 
 def _absent_file(root: Path, folder: Path, printed: str, modules: set[str], programs: set[str]) -> str:
-    words = ((quoted, bare.rstrip(".")) for quoted, bare in _FILE.findall(printed))
+    words = (
+        (quoted, bare.rstrip("."))
+        for quoted, bare in _FILE.findall("\n".join(filter(_ABSENT.search, printed.splitlines())))
+    )
     files = {PurePath(quoted or bare) for quoted, bare in words if quoted or set(bare) & set("./\\")}
     files = {file for file in files if not file.is_absolute() and file.parts}
     inside = [*modules, *(f"{name}.py" for name in modules), *(f".bin/{name}" for name in programs)]

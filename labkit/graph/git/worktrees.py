@@ -13,7 +13,7 @@ from typing import Any
 from labkit.errors import LabkitError
 from labkit.graph.git import supplies
 from labkit.graph.git.isolation import Isolation
-from labkit.graph.git.repository import GitError, Repository, git
+from labkit.graph.git.repository import GitError, Repository, git, paths
 from labkit.i18n import _
 
 COMMIT_TRIES = 4  # hooks that mend files may each ask for another
@@ -27,13 +27,13 @@ class Worktree:
         parent = repo.root.parent if parent.is_relative_to(repo.root) else parent
         self._directory = tempfile.TemporaryDirectory("", f"{token}-", parent, ignore_cleanup_errors=True)
         self.repo, self.folder, self._token = repo, Path(self._directory.name), token
-        self._isolation = Isolation(repo, self.folder)
+        self.isolation = Isolation(repo, self.folder)
         self.copied: set[str] = set()
         self.opened_at = self.clean_at = ""  # commits: the one it was given, and one that it holds alone
 
     @cached_property
     def _variables(self) -> dict[str, str]:
-        return self._isolation.variables()
+        return self.isolation.variables()
 
     def git(self, *args: str | Path, where: Path | None = None, **options: Any) -> str:
         """Run git here, with the checkout's hooks: a relative `core.hooksPath` would lose them."""
@@ -42,7 +42,7 @@ class Worktree:
 
     def _hooks(self) -> Path:
         """Committed hooks run from here unless they differ, since a hook may `cd` to where it lies."""
-        if not (there := self._isolation.moved(str(hooks := self.repo.hooks))) or not hooks.is_dir():
+        if not (there := self.isolation.moved(str(hooks := self.repo.hooks))) or not hooks.is_dir():
             return hooks
         names = [file.name for file in hooks.iterdir() if file.is_file()]
         return Path(there) if filecmp.cmpfiles(hooks, there, names, shallow=False)[0] == names else hooks
@@ -56,6 +56,11 @@ class Worktree:
         changed = [entry.split(" ", 8) for entry in entries if entry[0] not in "?!"]
         new = {entry[2:]: "?" for entry in entries if entry[0] == "?"}
         return head, {fields[-1]: fields[2][0] for fields in changed} | new
+
+    def changed_in(self, place: str | Path) -> list[str]:
+        """The files at or below a place that the work has changed."""
+        changed = paths(self.repo.root, "diff", "--name-only", "--no-renames", f"HEAD...{self.opened_at}")
+        return [name for name in changed if Path(name).is_relative_to(place)]
 
     def save(self, message: str) -> str:
         """Commit whatever changed, under the user's own hooks and identity, and return the commit.
@@ -82,7 +87,10 @@ class Worktree:
         work = self.git("commit-tree", self.git("write-tree"), "-p", self.opened_at, "-m", message)
         self.git("update-ref", f"refs/heads/{branch}", work)
         cause = refusal or _("A hook changes the files at every commit.")
-        raise LabkitError(f"{cause}\n" + _("Its work is kept on the branch `{branch}`.", branch=branch))
+        kept = _("Its work is kept on the branch `{branch}`.", branch=branch)
+        raise LabkitError(
+            f"{cause}\n{kept}\n{supplies.advice(self.repo.root, self.folder, str(cause))}".strip()
+        )
 
     def _stage(self, marks: dict[str, str]) -> None:
         """Put every change in the index."""
