@@ -34,7 +34,7 @@ prompt=sys.stdin.read(), schema=json.loads(schema)), open({call!r}, "w"))
 if {edits}:
     open("made.txt", "w").close()
 print({printed!r})
-print("fatal: quota" * {status}, file=sys.stderr)
+print("fatal: quota" * ({status} == 1), file=sys.stderr)
 sys.exit({status})
 """
 
