@@ -10,6 +10,7 @@ from typing import Any
 
 from labkit.files.reading import MB, read_text
 from labkit.files.writing import write_whole
+from labkit.graph.git.texts import both_changes
 from labkit.paths import home
 from labkit.study import progress
 
@@ -27,14 +28,15 @@ def save(
     at: datetime,
     *,
     template: str | None = None,
+    base: str | None = None,
     sitting: str = "",
     edit: int = 0,
     **details: Any,
 ) -> bool:
     """Store a sitting's text after its `edit`-th change, and say whether it is the box's latest draft.
 
-    An edit may arrive twice, or after a later one. A box with a `template` edits the home's file `name`, and
-    what an editor has put there meanwhile is kept as a draft.
+    An edit may arrive twice, or after a later one. A box with a `template` edits the home's file `name`. What
+    an editor has changed there since the sitting began, from the text `base`, stays in the file too.
     """
     with progress.locked():
         earlier = [entry for entry in progress.entries(name) if entry.kind == "draft"]
@@ -45,7 +47,9 @@ def save(
             there = in_file(name, template)
             if there not in (template, *(entry.data["text"] for entry in earlier)):
                 progress.record("draft", name, at, text=there)
-            write_whole(home() / name, text.encode(errors="replace"))
+            seen = same[-1].data["text"] if same else base
+            whole = text if seen in (None, there) else both_changes(str(seen), text, there)
+            write_whole(home() / name, whole.encode(errors="replace"))
         # A draft that loses much at one stroke stays, since the stroke may have been a slip.
         outdone = [entry.id for entry in same[-1:] if len(entry.data["text"]) < len(text) + _A_SENTENCE]
         progress.record(

@@ -54,7 +54,7 @@ function render({ model, el }) {
   el.append(field, element("div", {}, ...labels, status), others);
 
   // `newest` is the last edit until the kernel has it too, and `noted` whether the browser has kept it.
-  let details, sitting, edit, newest, noted, unsent, impatient;
+  let details, base, sitting, edit, newest, noted, unsent, impatient;
   const directionOf = (text) => writingDirection(text, direction);
   const ticked = () => ticks.filter((tick) => tick.checked).map((tick) => tick.value);
   const alike = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -73,6 +73,7 @@ function render({ model, el }) {
     if (!sitting || field.value !== draft.text || !alike(details, draft.details)) {
       [sitting, edit] = [crypto.getRandomValues(new Uint32Array(3)).join("-"), 0];
       field.value = draft.text;
+      base = box.template === null ? null : draft.text;
     }
     details = draft.details;
     field.dir = directionOf(field.value);
@@ -100,7 +101,7 @@ function render({ model, el }) {
 
   function change() {
     field.dir = directionOf(field.value);
-    newest = { text: field.value, aids: ticked(), details, sitting, edit: ++edit, at: Date.now() };
+    newest = { text: field.value, aids: ticked(), details, base, sitting, edit: ++edit, at: Date.now() };
     noted = withStorage((storage) => storage.setItem(key + sitting, JSON.stringify(newest)));
     wait();
     clearTimeout(unsent);

@@ -85,9 +85,13 @@ class TextBox(AnyWidget):
 
         def save() -> None:
             draft = Draft(message["text"], tuple(message["aids"]), message["details"])
-            self._save(draft, sitting=message["sitting"], edit=message["edit"])
+            self._save(draft, sitting=message["sitting"], edit=message["edit"], base=message.get("base"))
             others = drafts.others(self.name, draft.text)
             self.send({"sitting": message["sitting"], "edit": message["edit"], "others": others})
+            if (
+                self._template is not None and self._read().text != draft.text
+            ):  # an editor's change was joined
+                self.reload()
 
         self._guard(save if "text" in message else self._look)()
 

@@ -1,9 +1,11 @@
 """A student types, meets each mishap, and comes back."""
 
 import json
+import re
 from datetime import timedelta, timezone
 
 from benchmarks import browser
+from labkit.files.writing import write_whole
 from labkit.i18n import _
 from labkit.study import assessment, drafts, progress, standing
 
@@ -94,6 +96,23 @@ def test_what_is_typed_after_the_server_stopped_is_there_at_the_next_start(chrom
         expect(tab.page.locator(".labkit-box [role=status]")).to_have_class("saved")
         tab.close()
     assert drafts.latest("Q1") == typed
+
+
+def test_a_file_keeps_an_editors_change_and_what_is_typed_after_the_kernel_died(tab, expect, home):
+    tab.open("en/19-assignment")
+    box, path = tab.run_cell("Answers()").locator("textarea").first, home / "assignment/answers.md"
+    expect(box).not_to_be_empty()
+    blank = box.input_value()
+    box.click()
+    write_whole(path, blank.replace("?\n", "?\nfrom an editor", 1).encode())
+    box.press("Control+End")
+    box.press_sequentially("typed")
+    expect(box).to_have_value(re.compile("from an editor.*typed", re.DOTALL))
+    tab.restart()
+    box.press("Control+End")
+    box.press_sequentially("later")
+    expect(tab.page.locator(".labkit-box [role=status]").first).to_have_class("saved")
+    assert path.read_text(encoding="utf-8").strip() == box.input_value().strip()
 
 
 def test_the_next_day_opens_on_what_is_due_in_the_language_last_used(chromium, language, expect, home):

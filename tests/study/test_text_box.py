@@ -10,8 +10,8 @@ from labkit.views.live import Live
 from labkit.views.page import Page
 
 
-def edit(box, text, sitting, number):
-    box.receive({"text": text, "aids": [], "details": {}, "sitting": sitting, "edit": number})
+def edit(box, text, sitting, number, base=None):
+    box.receive({"text": text, "aids": [], "details": {}, "sitting": sitting, "edit": number, "base": base})
 
 
 def stored():
@@ -34,14 +34,25 @@ def test_two_tabs_keep_both_texts():
     assert (one.value, one.shown["others"]) == ("second tab", ["first tab"])
 
 
-def test_a_file_that_was_edited_elsewhere_is_not_lost(home):
-    box, path = Live(Page()).text_box("project/notes.md", template="template"), home / "project/notes.md"
-    assert box.value == "template" and not path.exists()
-    edit(box, "typed", "tab", 1)
-    path.write_text("from an editor")
-    edit(box, "typed on", "tab", 2)
-    box.reload()
-    assert (path.read_text(), box.shown["others"]) == ("typed on", ["from an editor"])
+FORM = "## One\n{}\n\n\n## Two\n{}\n"
+
+
+def test_what_an_editor_writes_while_the_student_types_stays_in_the_file(home):
+    blank, path = FORM.format("", ""), home / "project/notes.md"
+    box = Live(Page()).text_box("project/notes.md", template=blank)
+    assert box.value == blank and not path.exists()
+    edit(box, FORM.format("typed", ""), "tab", 1, blank)
+    path.write_text(FORM.format("typed", "from an editor"))
+    edit(box, FORM.format("typed on", ""), "tab", 2, blank)
+    edit(box, FORM.format("typed on and on", ""), "tab", 3, blank)
+    assert path.read_text() == box.value == FORM.format("typed on and on", "from an editor")
+
+
+def test_text_that_a_browser_kept_does_not_undo_a_later_edit(tmp_path):
+    (path := tmp_path / "notes.md").write_text(FORM.format("editor", "editor too"))
+    box = Live(Page()).text_box(path.as_posix(), template="")
+    edit(box, FORM.format("browser", ""), "yesterday", 1, FORM.format("", ""))
+    assert path.read_text() == box.value == FORM.format("browser\neditor", "editor too")
 
 
 def test_an_edit_that_the_server_stored_first_still_reaches_the_boxes_buttons(home):
