@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby
 
+from labkit.errors import BadInput, not_one_of
 from labkit.graph.records import Run, Step
-from labkit.graph.spec.node import REQUEST_PARTS, Node
+from labkit.graph.spec.node import REQUEST_PARTS, Node, node_place
 from labkit.graph.spec.topology import Topology
 from labkit.graph.spec.words import GOOD, FanIn, Kind, Outcome, Role, Status
 from labkit.graph.spec.workflow import Workflow
@@ -24,8 +25,15 @@ def of_workflow(branch: str, workflow: Workflow, task: Task) -> Iterator[str]:
     """What a sound workflow lacks, as far as reading it can tell."""
     nodes = list(workflow.nodes.values())
     if calls_example(workflow):
-        yield worked_example()
+        own = _("`stand_ins/` belongs to the receipt. The programs of this task are in `mocks/`.")
+        yield own if task == Task.ASSIGNMENT else worked_example()
         return
+    for node in filter(mock_of, nodes):
+        script = next(place for place, word in enumerate(node.command) if "mocks" in word)
+        known = _PARTS.get(mock_of(node), ())
+        for part in (part for part in node.command[script + 1 :] if known and part not in known):
+            yield str(BadInput(not_one_of(part, known), node_place(node.name)))
+            return
     if silent := [node.name for node in nodes if not node.responsibility.strip()]:
         yield _("Give each node a `responsibility`. These have none: `{nodes}`.", nodes=", ".join(silent))
     if hidden := [n.name for n in nodes if mock_of(n) and not (n.kind == Kind.AGENT and n.stand_in)]:

@@ -246,6 +246,13 @@ WRONG = {
         "`gather` writes over `feedback`",
         True,
     ),
+    "a file for a part": (2, makers(sums="days fine", text="notice.py"), "Did you mean `notice`?", False),
+    "a path left from the receipt": (
+        1,
+        toml(SERIAL, NODES).replace("mocks/research", "stand_ins/research"),
+        "are in `mocks/`",
+        False,
+    ),
     "one check is enough": (2, reviews("any"), "had not passed", True),
     "no human and no partial pass": (3, toml(SERIAL, NODES), "Nobody approves the merge", False),
     "the default time limit": (
