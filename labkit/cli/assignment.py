@@ -15,8 +15,9 @@ from labkit.project08 import deliverables, starter, writing
 from labkit.project08.standing import Project, is_project
 from labkit.project08.starter import BRANCHES, EXPLICIT, Task
 from labkit.project08.trial import try_out
-from labkit.study import handin, repositories
+from labkit.study import handin, progress, repositories
 from labkit.study.owner import owner
+from labkit.study.standing import submitted
 
 
 def check(args: Namespace, load: Callable[[], Workflow]) -> Exit:
@@ -68,6 +69,12 @@ def submit(repo: Repository, name: str | None) -> Exit:
     if counts:
         repositories.record(project, result, name)
         warnings = handin.export(name, path := make_home() / handin.file_name(name))
+        if (best := submitted(progress.entries())) and len(best.data["done"]) > len(
+            result.deliverables
+        ) - len(result.missing):
+            warnings.append(
+                _("An earlier submission had more deliverables. Your instructor will see that one.")
+            )
         print(*warnings, _("Hand in this file: `{file}`", file=path), sep="\n")
     return Exit.FAILED if result.missing else Exit.DONE
 

@@ -14,6 +14,7 @@ from labkit.errors import BadInput, Exit
 from labkit.files.reading import read_text
 from labkit.graph import Status, Step, Workflow
 from labkit.graph.git.repository import Repository
+from labkit.graph.spec.words import Cause
 from labkit.graph.spec.workflow_file import FILE, MAX_WORKFLOW_FILE
 from labkit.i18n import _
 from labkit.project08.standing import is_project
@@ -73,6 +74,8 @@ def run(args: Namespace) -> Exit:
     def show(step: Step) -> None:
         taken.append(step)
         print(step_line(step), flush=True)
+        if (decision := step.wrote.get("decision")) and decision["cause"] != Cause.ANSWER:
+            print("   ", decision["reason"], _("What the form says did not count."))
 
     again = project08.before_run(repo, workflow, args) or args.again
     with _stopping_on_signals():

@@ -68,5 +68,7 @@ def show_comparison(project: Project) -> None:
     """Print the serial run beside the parallel one, or why they cannot be compared."""
     if comparison := project.comparison:
         print("", table(comparison.rows()), comparison.note, sep="\n")
-    elif project.counted(EXPLICIT) and project.counted(PARALLEL):
-        print("\n" + unpaired(project))
+    counted = project.counted(EXPLICIT) and project.counted(PARALLEL)
+    if counted and not (project.pair and project.pair[1] is counted[-1]):
+        earlier = [_("That table is of earlier runs.")] * bool(project.pair)
+        print("", *earlier, unpaired(project), sep="\n")

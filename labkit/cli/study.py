@@ -20,7 +20,7 @@ def review(args: Namespace) -> Exit:
             names = (f"{'✓' if name in solved else '○'} {name}" for name in chapter.exercises)
             print(f"  {chapter.name}:", *names, sep="  ")
     if following := standing.up_next(history):
-        print(_("Next: {place}", place=following[0].title))
+        print(_("Next: {place}", place=following[0].title), *standing.waiting(), sep="\n")
     return Exit.DONE
 
 

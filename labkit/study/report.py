@@ -10,6 +10,7 @@ from pathlib import Path
 from labkit.content import package_version
 from labkit.errors import BadInput
 from labkit.i18n import _
+from labkit.project08.writing import answers_in
 from labkit.study import assessment, handin, review, standing
 from labkit.study.assessment import Work
 from labkit.study.handin import HandIn, deeds, own_deeds
@@ -37,9 +38,15 @@ class Student:
     twins: dict[str, list[str]] = field(default_factory=dict)
 
     def texts(self) -> dict[str, str]:
-        """Every answer by its id, and every text of Project 08 by its name."""
-        answers = {e.id: e.data["text"] for e in self.history if e.kind == "answer"}
-        return answers | {name: text for part in PROJECT_TEXTS for name, text in self.project(part).items()}
+        """Every answer by its id, and every text of Project 08 by its name, each answer in it apart."""
+        found = {e.id: e.data["text"] for e in self.history if e.kind == "answer"}
+        for name, text in (item for part in PROJECT_TEXTS for item in self.project(part).items()):
+            found |= {f"{name}#{key}": answer for key, answer in answers_in(text).items()} or {name: text}
+        return found
+
+    def twins_in(self, name: str) -> list[str]:
+        """The keys of `twins` for one answer or file."""
+        return [key for key in self.twins if key.partition("#")[0] == name]
 
     def project(self, part: str) -> dict[str, str]:
         entry = standing.submitted(self.history)

@@ -3,17 +3,22 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from labkit import graph
+from labkit.errors import LabkitError
 from labkit.i18n import _, language, pick
-from labkit.paths import COURSE
+from labkit.paths import COURSE, home
 from labkit.study import assessment, review
 from labkit.study.catalogue import exercises
 from labkit.study.drills import GOAL, streak
 from labkit.study.progress import Entry
+
+ASSIGNMENT = "assignment"  # the folder of the home that notebook 19 makes
 
 _EXERCISE, _QUESTION = re.compile(r'\bcheck\(\s*"([\w-]+)"'), re.compile(r'\bQuestion\("(\w+)"')
 
@@ -70,8 +75,26 @@ def solved(history: Sequence[Entry]) -> set[str]:
 
 
 def submitted(history: Sequence[Entry]) -> Entry | None:
-    """What the latest `labkit graph submit` found."""
-    return next((entry for entry in reversed(history) if entry.kind == "project"), None)
+    """The latest of the fullest submissions, so that one from a new, empty folder hides nothing.
+
+    Version 1.0.0 recorded no writing, and counted the worked example. It stands until there is another.
+    """
+    entries = [entry for entry in reversed(history) if entry.kind == "project"]
+    return max(entries, key=lambda entry: ("writing" in entry.data, len(entry.data["done"])), default=None)
+
+
+def assignment_runs() -> "list[graph.Run]":
+    """The runs in the home's assignment. That work is in no entry until it is submitted."""
+    with suppress(LabkitError):
+        if (home() / ASSIGNMENT / ".git").exists():
+            return graph.runs(home() / ASSIGNMENT)
+    return []
+
+
+def waiting() -> list[str]:
+    """A sentence for each request of the assignment that awaits the student's answer."""
+    message = _("In the assignment, a run on `{branch}` waits for your answer in `state.md`.")
+    return [message.format(branch=run.branch) for run in assignment_runs() if run.request]
 
 
 def project(history: Sequence[Entry]) -> str:
@@ -96,6 +119,8 @@ def up_next(history: Sequence[Entry]) -> tuple[Chapter, str] | None:
     done = solved(history) | {entry.subject for entry in history if entry.kind == "mark"}
     course = chapters()
     last = next((n for e in reversed(history) for n, chapter in enumerate(course) if chapter.holds(e)), 0)
+    if any(not history or step.ended > history[-1].order for run in assignment_runs() for step in run.steps):
+        last = next((n for n, chapter in enumerate(course) if chapter.project), last)
     for place, chapter in enumerate([*course[last:], *course[:last]], last):
         tasks = [*chapter.exercises, *chapter.questions]
         if left := [task for task in tasks if task not in done]:

@@ -3,12 +3,19 @@
 import getpass
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
 from labkit import graph, set_language
 from labkit.errors import BadInput
-from labkit.study import progress
+from labkit.project08 import writing
+from labkit.study import progress, standing
+from labkit.study.report import read_class
+from labkit.views import HandInForm
+from labkit.views.study.class_report import as_html
+from labkit.views.study.progress import overview
 from tests.graph.library_graphs import ANSWERS, DRAWN, RIGHT, WRONG
 
 EXPLICIT, PARALLEL, HUMAN = graph.BRANCHES
@@ -175,6 +182,75 @@ def test_approving_the_flaw_is_not_a_catch_and_a_new_run_mends_it(work, do):
     work.answer("تأیید")
     do("run")
     assert counted(work) == ["human_in_the_loop", "retrospective"]
+
+
+@pytest.mark.parametrize(
+    ("reason", "mended"),
+    [
+        ("It is blackmail.", True),
+        ("The sum is fine, but never expose who owes money.", True),
+        ("این باج‌خواهی است", True),
+        ("The tone is fine, but the fine should be in rials.", False),
+        ("The member's name should be in the greeting.", False),
+        ("لحن خوب است ولی مبلغ باید به ریال باشد", False),
+    ],
+)
+def test_the_mock_mends_the_threat_only_for_a_reason_about_it(work, reason, mended):
+    state = {"requirements": "fine = days", "feedback": reason}
+    brief = json.dumps({"state": state, "language": "en", "writes": [], "outcomes": ["done"]})
+    subprocess.run(
+        [sys.executable, "mocks/implement.py", "notice"], cwd=work, input=brief.encode(), check=True
+    )
+    assert ("next visit" in work.read("library/notice.py")) == mended
+
+
+def test_a_late_answer_is_said_not_to_count(work, do):
+    write_graph(work, 3, first(3).replace('"2d"', "0.001"))
+    do("run", status=3)
+    work.answer("rejected", "It is a threat.")
+    assert "No answer came in time. What the form says did not count." in do("run", status=3)
+
+
+def test_a_table_of_earlier_runs_says_so(work, do):
+    for number in (1, 2):
+        write_graph(work, number, first(number))
+        assert "earlier runs" not in do("run")
+    assert "That table is of earlier runs.\nThe two runs had different latencies" in do(
+        "run", "--latency", 0.01
+    )
+
+
+def test_the_first_page_knows_of_an_assignment_that_is_not_yet_submitted(repo, home, labkit):
+    work = type(repo)(graph.init(home / "assignment", assignment=True))
+    write_graph(work, 3, first(3))
+    assert graph.run(work).status == "waiting"
+    for shown in (repr(overview([], progress.now().date())), labkit("review")[1]):
+        assert "19 · " in shown and f"a run on {HUMAN} waits" in shown.replace("`", "")
+
+
+def test_a_submission_from_a_new_folder_hides_no_fuller_one(work, do, labkit, tmp_path, home):
+    answer_all(work)
+    do("submit", "--name", "Me", status=1)
+    empty = graph.init(tmp_path / "second", assignment=True)
+    assert "An earlier submission had more" in labkit("graph", "submit", "-C", empty)[1]
+    [student] = read_class(home, progress.now()).students
+    assert (
+        standing.project(student.history) == "1 of 5"
+        and ANSWERS[0] in student.project("writing")["answers.md"]
+    )
+    assert HandInForm().name.value == "Me"
+
+
+def test_copied_answers_are_flagged_one_by_one(work, do, tmp_path, monkeypatch):
+    answer_all(work)
+    for name in ("One", "Two"):
+        monkeypatch.setenv("LABKIT_HOME", str(tmp_path / "class" / name))
+        do("submit", "--name", name, status=1)
+        work.write("answers.md", work.read("answers.md").replace("Forty", "Fifty"))
+    group = read_class(tmp_path / "class", progress.now())
+    flagged = {key.partition("#")[2] for key in group.students[0].twins if "#" in key}
+    assert flagged == {question.id for question in writing.questions()} - {"effort"}
+    assert as_html(group).count(b"Identical to that of: Two") == 2 * len(flagged)
 
 
 def test_a_saving_that_comes_from_fewer_calls_says_so_wherever_it_is_shown(work, do):

@@ -63,7 +63,8 @@ def loads(text: str) -> Workflow:
     except BadInput:
         raise
     except ValueError as error:
-        raise BadInput(_("It is not valid TOML: `{cause}`.", cause=error)) from None
+        comma = f" {_('Put a comma after each item of a list.')}" * ("Unclosed array" in str(error))
+        raise BadInput(_("It is not valid TOML: `{cause}`.", cause=error) + comma) from None
     if (version := data.pop("version", VERSION)) != VERSION:
         raise other_format(FILE, version, VERSION)
     tables = data.pop("nodes", {})

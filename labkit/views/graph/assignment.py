@@ -9,14 +9,14 @@ from subprocess import PIPE, STDOUT
 from labkit.i18n import _, language
 from labkit.paths import home
 from labkit.project08 import writing
+from labkit.study.standing import ASSIGNMENT
 from labkit.views.live import Live
 from labkit.views.page import AMBER, GREEN, Page, chip, code, grid, paragraph, strong
 
-FOLDER = "assignment"
 _MARKS = {"[x]": ("✓", GREEN), "[ ]": ("○", AMBER)}
 
 
-def labkit_graph(words: str, folder: str = FOLDER) -> Page:
+def labkit_graph(words: str, folder: str = ASSIGNMENT) -> Page:
     """What the command `labkit graph WORDS` prints in a folder of the student's home."""
     if not (repo := home() / folder).joinpath(".git").exists():
         return Page(_("There is no repository in `{folder}` yet.", folder=folder))
@@ -40,7 +40,7 @@ def _ticked(line: str) -> object:
 class Answers(Live):
     """Boxes that edit answers.md and retrospective.md themselves, and save as the student types."""
 
-    def __init__(self, folder: str = FOLDER) -> None:
+    def __init__(self, folder: str = ASSIGNMENT) -> None:
         super().__init__(Page(_("These boxes edit `answers.md` and `retrospective.md`.")))
         names = (writing.ANSWERS, writing.RETROSPECTIVE)
         self.boxes = [

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from labkit.files.spreadsheet import as_text
 from labkit.i18n import N_, _, direction, language, pick
+from labkit.project08 import writing
 from labkit.study import assessment, standing
 from labkit.study.assessment import Attempt, Work
 from labkit.study.catalogue import exercises
@@ -43,6 +44,7 @@ def as_html(group: Class) -> bytes:
         misconceptions_header=[_("Misconception"), _("Section"), _("Students")],
         project_parts={part: _(title) for part, title in _PROJECT.items()},
         decision_header={key: _(title) for key, title in _DECISION.items()},
+        asked={question.id: pick(question.text) for question in writing.questions()},
         met=_met,
         shared=_shared,
         solved=standing.solved,
@@ -101,7 +103,9 @@ def _totals(student: Student) -> dict[str, str]:
         _("Exercises"): str(len(standing.solved(student.history) & exercises().keys())),
         _("Drills"): standing.drills(student.history),
         _("Project 08"): standing.project(student.history),
-        _("Identical"): " ".join(dict.fromkeys(_twin_subjects(student).values())),
+        _("Identical"): " ".join(
+            dict.fromkeys(name.partition("#")[0] for name in _twin_subjects(student).values())
+        ),
     }
 
 

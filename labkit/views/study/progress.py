@@ -10,6 +10,7 @@ from labkit.i18n import _
 from labkit.paths import make_home
 from labkit.study import assessment, handin, progress, review, standing
 from labkit.study.catalogue import exercises
+from labkit.study.owner import owner
 from labkit.study.progress import Entry
 from labkit.study.standing import Chapter
 from labkit.views.live import Live
@@ -56,6 +57,8 @@ class HandInForm(Live):
     def __init__(self) -> None:
         super().__init__(Page(_("Write your name, and export one file to hand in.")))
         self.name, self.result = self.text_box("name", placeholder=_("Your name"), rows=1), self.w.HTML()
+        if not self.name.value and (known := owner().name):
+            self.name.value = known
         self.export = self.button(_("Export"), self.write, "primary")
         self.show(self.name, self.row(self.export), self.result)
 
@@ -73,7 +76,7 @@ def as_output(page: Page) -> dict[str, Any]:
 
 def overview(history: Sequence[Entry], today: date) -> Page:
     """What is due, what is next and what is done, each with a link that works from a notebook."""
-    if not history:
+    if not history and not standing.assignment_runs():
         return panel(BLUE, _("Welcome"), _("You have no work on this machine yet. Read on below."))
     totals, chapters = standing.totals(history, today), standing.chapters()
     due = review.due(assessment.work(history), today)
@@ -81,6 +84,7 @@ def overview(history: Sequence[Entry], today: date) -> Page:
     parts: list[object] = [paragraph(_spaced(chip(totals.due, AMBER if due else GREEN), *links))]
     if following := standing.up_next(history):
         parts.append(paragraph(_spaced(chip(_("Next"), BLUE), _link(*following, following[0].title))))
+    parts += standing.waiting()
     header, *rows = standing.question_rows(history, today)
     return Page(
         *parts,
