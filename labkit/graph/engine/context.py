@@ -7,7 +7,6 @@ from threading import Event
 from typing import Any
 
 from labkit.errors import LabkitError
-from labkit.graph.git.isolation import Isolation
 from labkit.graph.git.worktrees import Worktree
 from labkit.graph.spec.node import Node
 from labkit.graph.spec.words import Role
@@ -62,7 +61,7 @@ class Context:
     @property
     def env(self) -> dict[str, str]:
         """The environment for a program that it starts, which keeps that program out of the checkout."""
-        return Isolation(self.worktree.repo, self.folder).variables(verifying=self.verifies)
+        return self.worktree.isolation.variables(verifying=self.verifies)
 
     @property
     def verifies(self) -> bool:

@@ -20,6 +20,11 @@ class Isolation:
 
     def __init__(self, repo: Repository, worktree: Path) -> None:
         self._checkouts, self._worktree = checkouts(repo), worktree
+        spellings = {spelling for root in self._checkouts for spelling in (root, Path(root).as_posix())}
+        self._inside = re.compile(
+            rf"(?<![\w.])(?:{'|'.join(map(re.escape, spellings))})(?![\w.-])[^\s'\",;:]*"
+        )
+        self._given, self._found = dict[str, str](), dict[str, str]()
 
     def moved(self, path: str) -> str | None:
         """The same place in the worktree. None outside the checkout, and in an environment there."""
@@ -27,9 +32,12 @@ class Isolation:
 
     def variables(self, *, verifying: bool = False) -> dict[str, str]:
         """The environment for a program in the worktree, with every path into the checkout moved there."""
-        found = {
-            name: text if name in _UNMOVED else self._reworded(text) for name, text in environment().items()
-        }
+        if (given := environment()) != self._given:  # following each path's links is slow
+            self._found = {
+                name: text if name in _UNMOVED else self._reworded(text) for name, text in given.items()
+            }
+            self._given = given
+        found = self._found
         return found | {
             **_guard(self._checkouts, found.get("PYTHONPATH")),
             "PWD": str(self._worktree),
@@ -45,11 +53,9 @@ class Isolation:
         """A path may be the whole value, one of a list, or part of an option or of a URL."""
         if "/" not in text and os.sep not in text:
             return text
-        spellings = {spelling for root in self._checkouts for spelling in (root, Path(root).as_posix())}
-        inside = rf"(?<![\w.])(?:{'|'.join(map(re.escape, spellings))})(?![\w.-])[^\s'\",;:]*"
         parts = [
             (Path(part).is_absolute() and self.moved(part))
-            or re.sub(inside, lambda found: self.moved(found[0]) or found[0], part)
+            or self._inside.sub(lambda found: self.moved(found[0]) or found[0], part)
             for part in text.split(os.pathsep)
         ]
         return os.pathsep.join(parts)
