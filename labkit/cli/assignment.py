@@ -12,8 +12,9 @@ from labkit.graph.git.repository import Repository
 from labkit.i18n import _, pick
 from labkit.paths import make_home
 from labkit.project08 import deliverables, starter, writing
-from labkit.project08.standing import Project, is_project
-from labkit.project08.starter import BRANCHES, EXPLICIT, Task
+from labkit.project08.recognition import BRANCHES, EXPLICIT, is_project
+from labkit.project08.standing import Project
+from labkit.project08.starter import Task
 from labkit.project08.trial import try_out
 from labkit.study import handin, progress, repositories
 from labkit.study.owner import owner

@@ -5,10 +5,9 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pkgutil import resolve_name
-from typing import cast
+from typing import Any, cast
 
 from labkit import graph
-from labkit.cli import project08
 from labkit.cli.runs import report, step_line, table
 from labkit.errors import BadInput, Exit
 from labkit.files.reading import read_text
@@ -17,8 +16,7 @@ from labkit.graph.git.repository import Repository
 from labkit.graph.spec.words import Cause
 from labkit.graph.spec.workflow_file import FILE, MAX_WORKFLOW_FILE
 from labkit.i18n import _
-from labkit.project08.standing import is_project
-from labkit.project08.starter import is_unwritten
+from labkit.project08.recognition import BRANCHES, calls_example, is_project, is_unwritten
 
 _EXITS = {Status.DONE: Exit.DONE, Status.WAITING: Exit.WAITING}
 
@@ -43,7 +41,7 @@ def init(args: Namespace) -> Exit:
 def check(args: Namespace) -> Exit:
     if args.experiment or args.hint:
         with _stopping_on_signals():
-            return _assignment("check")(args, lambda: _workflow(args))
+            return Exit(_loaded("assignment:check")(args, lambda: _workflow(args)))
     workflow = _workflow(args)
     if findings := graph.check(workflow):
         print(*findings, sep="\n")
@@ -77,7 +75,8 @@ def run(args: Namespace) -> Exit:
         if (decision := step.wrote.get("decision")) and decision["cause"] != Cause.ANSWER:
             print("   ", decision["reason"], _("What the form says did not count."))
 
-    again = project08.before_run(repo, workflow, args) or args.again
+    experiment = not calls_example(workflow) and repo.branch() in BRANCHES
+    again = (experiment and _loaded("project08:before_run")(repo, workflow, args)) or args.again
     with _stopping_on_signals():
         result = graph.run(repo, workflow, again=again, latency=args.latency, on_step=show)
     if result.finished and not taken:
@@ -85,7 +84,8 @@ def run(args: Namespace) -> Exit:
     report(result)
     if "transitions" not in result.state and result.commit != result.current_base and repo.tip(result.token):
         print(_("Its work was not merged. It is kept on the branch `{branch}`.", branch=result.token))
-    project08.after_run(repo, result)
+    if experiment:
+        _loaded("project08:after_run")(repo, result)
     return _EXITS.get(result.status, Exit.FAILED)
 
 
@@ -98,16 +98,16 @@ def status(args: Namespace) -> Exit:
         for rows in filter(None, (last.rows(), [decision.row() for decision in last.decisions])):
             print(table(rows), end="\n\n")
         report(last)
-    return _assignment("status")(repo) if is_project(repo) else Exit.DONE
+    return Exit(_loaded("assignment:status")(repo)) if is_project(repo) else Exit.DONE
 
 
 def submit(args: Namespace) -> Exit:
-    return _assignment("submit")(Repository(args.repo), args.name)
+    return Exit(_loaded("assignment:submit")(Repository(args.repo), args.name))
 
 
-def _assignment(name: str) -> Callable[..., Exit]:
-    """A function of cli/assignment.py. It is loaded when called, so that no run waits for it."""
-    return cast(Callable[..., Exit], resolve_name(f"labkit.cli.assignment:{name}"))
+def _loaded(name: str) -> Callable[..., Any]:
+    """A function of Project 08's commands. It is loaded when called, so that no other run waits for it."""
+    return cast(Callable[..., Any], resolve_name(f"labkit.cli.{name}"))
 
 
 @contextmanager

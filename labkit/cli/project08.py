@@ -1,4 +1,4 @@
-"""What `labkit graph run` adds in a repository that is doing Project 08."""
+"""What `labkit graph run` adds to a run of one of Project 08's experiments."""
 
 from argparse import Namespace
 from contextlib import suppress
@@ -10,10 +10,10 @@ from labkit.graph import check as faults
 from labkit.graph.git.repository import Repository
 from labkit.i18n import _
 from labkit.project08 import starter
-from labkit.project08.demands import calls_example
 from labkit.project08.experiments import Transition, moves
+from labkit.project08.recognition import EXPLICIT, PARALLEL
 from labkit.project08.standing import Project, unpaired
-from labkit.project08.starter import BRANCHES, EXPLICIT, PARALLEL, Task
+from labkit.project08.starter import Task
 
 
 def before_run(repo: Repository, workflow: Workflow, args: Namespace) -> bool:
@@ -21,7 +21,7 @@ def before_run(repo: Repository, workflow: Workflow, args: Namespace) -> bool:
 
     Returns whether the code was put back, in which case a new run must begin.
     """
-    if calls_example(workflow) or repo.branch() not in BRANCHES or faults(workflow):
+    if faults(workflow):
         return False
     project, is_loop = Project(repo.root), any("transitions" in n.writes for n in workflow.nodes.values())
     if is_loop or (project.task == Task.OWN and repo.branch() == EXPLICIT):
@@ -42,7 +42,7 @@ def before_run(repo: Repository, workflow: Workflow, args: Namespace) -> bool:
 
 def after_run(repo: Repository, run: Run) -> None:
     """Print what a finished run adds to its experiment."""
-    if run.branch in BRANCHES and run.status == Status.DONE and not calls_example(run.workflow):
+    if run.status == Status.DONE:
         project = Project(repo.root)
         if run.token in (witness.token for witness in project.witnesses):
             show_drawing(project)

@@ -1,6 +1,5 @@
 """SQLite files that say what they are and which format version they hold."""
 
-import ctypes
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,9 @@ from typing import Any
 from labkit.errors import BadInput, other_format
 from labkit.files.reading import FilePath
 from labkit.i18n import _
+
+if sys.platform == "win32":
+    import ctypes
 
 # File systems that only one machine has mounted at a time.
 _LOCAL = {"apfs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "hfs", "overlay", "tmpfs", "xfs", "zfs"}

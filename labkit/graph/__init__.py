@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from labkit.project08.deliverables import Deliverable, Summary, draw, submit, summary
     from labkit.project08.experiments import Comparison, Transition, compare, implicit_edges, transitions
     from labkit.project08.measures import measures
-    from labkit.project08.starter import BRANCHES, init
+    from labkit.project08.recognition import BRANCHES
+    from labkit.project08.starter import init
 
 __all__ = [
     "BRANCHES",
@@ -84,6 +85,7 @@ __getattr__ = names_from(
         "project08.deliverables": "Deliverable Summary draw submit summary",
         "project08.experiments": "Comparison Transition compare implicit_edges transitions",
         "project08.measures": "measures",
-        "project08.starter": "BRANCHES init",
+        "project08.recognition": "BRANCHES",
+        "project08.starter": "init",
     }
 )

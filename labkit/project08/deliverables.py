@@ -17,8 +17,9 @@ from labkit.i18n import _, pick
 from labkit.project08 import generated, reports, writing
 from labkit.project08.demands import worked_example
 from labkit.project08.experiments import caught
+from labkit.project08.recognition import BRANCHES, EXPLICIT, HUMAN, PARALLEL, is_unwritten
 from labkit.project08.standing import Project, unpaired
-from labkit.project08.starter import BRANCHES, EXPLICIT, HUMAN, PARALLEL, Task, is_unwritten, workflow_text
+from labkit.project08.starter import Task, workflow_text
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from labkit.graph.spec.topology import Topology
 from labkit.graph.spec.words import GOOD, FanIn, Kind, Outcome, Role, Status
 from labkit.graph.spec.workflow import Workflow
 from labkit.i18n import _
-from labkit.project08.starter import EXPLICIT, HUMAN, PARALLEL, Task, is_example
+from labkit.project08.recognition import EXPLICIT, HUMAN, PARALLEL, calls_example
+from labkit.project08.starter import Task
 from labkit.project08.writing import words_in
 
 MIN_REQUEST_WORDS = 4
@@ -76,11 +77,6 @@ def of_run(branch: str, run: Run, task: Task) -> Iterator[str]:
             yield _("A human was asked about work that verify had not passed. Ask just before the merge.")
         if task == Task.ASSIGNMENT:
             yield from _rollbacks(run)
-
-
-def calls_example(workflow: Workflow) -> bool:
-    """Whether the receipt's stand-ins do a workflow's work."""
-    return any(is_example(word) for node in workflow.nodes.values() for word in node.command)
 
 
 def worked_example() -> str:

@@ -10,8 +10,8 @@ from labkit.graph.records import Run
 from labkit.graph.spec.words import GOOD
 from labkit.i18n import _
 from labkit.project08.experiments import Transition, caught, implicit_edges
+from labkit.project08.recognition import EXPLICIT, HUMAN, PARALLEL
 from labkit.project08.standing import Project
-from labkit.project08.starter import EXPLICIT, HUMAN, PARALLEL
 
 
 def measures(repo: FilePath | Project, *, times: bool = True) -> list[Row]:

@@ -15,8 +15,8 @@ from labkit.i18n import _, pick
 from labkit.project08 import writing
 from labkit.project08.experiments import caught
 from labkit.project08.measures import measures
+from labkit.project08.recognition import EXPLICIT, HUMAN
 from labkit.project08.standing import Project
-from labkit.project08.starter import EXPLICIT, HUMAN
 
 _RULE = r"`[^`→]*→[^`]*`"
 

@@ -12,7 +12,8 @@ from labkit.graph.spec.words import Status
 from labkit.i18n import _
 from labkit.project08 import demands, generated, writing
 from labkit.project08.experiments import Comparison, Transition, compare, implicit_edges, never_taken
-from labkit.project08.starter import BRANCHES, EXPLICIT, HUMAN, PARALLEL, Task, loop_steps, task_of
+from labkit.project08.recognition import BRANCHES, EXPLICIT, HUMAN, PARALLEL
+from labkit.project08.starter import Task, loop_steps, task_of
 
 _NOT_CODE = (".toml", ".md", writing.DRAWN)  # how the names of graphs and of the student's writing end
 
@@ -135,11 +136,6 @@ def unpaired(project: Project) -> str:
         restore=f'git restore --source {parallel.base[:10]} -SW -- . ":!workflow.toml"',
         again=again,
     )
-
-
-def is_project(repo: Repository) -> bool:
-    """Whether a repository has a branch of Project 08."""
-    return not repo.branches("p08-*").keys().isdisjoint(BRANCHES)
 
 
 def _is_paper(name: str) -> bool:

@@ -1,6 +1,5 @@
 """Makes a Project 08 repository: a task, its stand-in agents, and a branch for each experiment."""
 
-import re
 from enum import StrEnum
 from pathlib import Path
 
@@ -16,8 +15,7 @@ from labkit.graph.spec import workflow_file
 from labkit.i18n import _
 from labkit.paths import COURSE
 from labkit.project08 import writing
-
-BRANCHES = EXPLICIT, PARALLEL, HUMAN = ("p08-explicit-graph", "p08-parallel", "p08-human-in-the-loop")
+from labkit.project08.recognition import BRANCHES, EXPLICIT, is_example
 
 _FIXTURES = COURSE / "fixtures" / "project08"
 
@@ -107,16 +105,6 @@ def workflow_text(repo: Repository, branch: str) -> str:
 def example(branch: str) -> str:
     """The worked example's workflow.toml for a branch."""
     return (_FIXTURES / "workflows" / f"{branch}.toml").read_text(encoding="utf-8")
-
-
-def is_example(text: str) -> bool:
-    """Whether a workflow's text, or a command, calls one of the receipt's stand-ins."""
-    return bool(re.search(r"stand_ins[/\\]+(research|implement|verify)\.py", text))
-
-
-def is_unwritten(text: str) -> bool:
-    """Whether a workflow's text is empty, or is the assignment's first one, with no node in it yet."""
-    return not text.strip() or ("[state]" in text and "nodes" not in text.lower())
 
 
 def copy_task(folder: Path, task: Task) -> None:

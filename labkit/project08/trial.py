@@ -20,7 +20,8 @@ from labkit.i18n import _
 from labkit.project08 import demands
 from labkit.project08.demands import mock_of
 from labkit.project08.experiments import caught
-from labkit.project08.starter import HUMAN, Task, copy_task, create, task_of
+from labkit.project08.recognition import HUMAN
+from labkit.project08.starter import Task, copy_task, create, task_of
 
 _ACTOR = "scripted-librarian"
 _NOT_REASONS = ("layer", "sample", "subtasks")

@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 
 from labkit.graph.spec import workflow_file
 from labkit.project08 import deliverables, reports, writing
+from labkit.project08.recognition import BRANCHES, HUMAN, is_example, is_unwritten
 from labkit.project08.standing import Project
-from labkit.project08.starter import BRANCHES, HUMAN, is_example, is_unwritten, workflow_text
+from labkit.project08.starter import workflow_text
 from labkit.study import progress
 
 

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import secrets
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -20,7 +19,7 @@ def ask(
     repo: Repository, run: Run, node: Node, shown: Mapping[str, Any], round: int, now: datetime
 ) -> Request:
     """A new request about the work so far. That commit gets a branch, so any git tool can show it."""
-    request_id = secrets.token_hex(4)
+    request_id = os.urandom(4).hex()
     branch = f"{run.token}-{request_id}"
     git(repo.root, "update-ref", f"refs/heads/{branch}", run.commit, "")
     changes = repo.changes(run.current_base, run.commit)

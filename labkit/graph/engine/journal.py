@@ -112,11 +112,11 @@ class Journal:
     def add_process(self, pid: int, mark: str) -> None:
         self._db.query("INSERT OR REPLACE INTO processes VALUES (?, ?)", pid, mark)
 
-    def drop_process(self, pid: int) -> None:
-        self._db.query("DELETE FROM processes WHERE pid = ?", pid)
+    def drop_processes(self) -> None:
+        self._db.query("DELETE FROM processes")
 
     def processes(self) -> dict[int, str]:
-        """The programs that were started and not seen to end, each with its mark."""
+        """The programs that a run has started, if it was killed or is still at work, each with its mark."""
         return dict(self._db.query("SELECT * FROM processes"))
 
     def own_lines(self, lines: Iterable[str]) -> set[str]:

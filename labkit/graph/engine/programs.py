@@ -1,7 +1,6 @@
 """Runs a node's program without a shell, and leaves none running: not after a timeout, nor after a kill."""
 
 import os
-import secrets
 import shutil
 import signal
 import subprocess
@@ -49,7 +48,7 @@ class Programs:
         self, command: Sequence[str], context: Context, given: str = "", variables: Mapping[str, str] = {}
     ) -> Output:
         """Run a program in the node's worktree to its end, with `given` as its standard input."""
-        mark = secrets.token_hex(8)
+        mark = os.urandom(8).hex()
         env = {**context.env, **variables, _MARK: mark}
         args = resolved(command, context.worktree.repo, context.folder, env.get("PATH"))
         # Files stand in for pipes, which a program's own children could hold open for ever.
@@ -80,7 +79,6 @@ class Programs:
                             os.killpg(process.pid, signal.SIGKILL)
                     _kill_marked({mark})
                     process.kill()
-                self._journal.drop_process(process.pid)
 
 
 def resolved(command: Sequence[str], repo: Repository, folder: Path, path: str | None = None) -> list[str]:
@@ -108,8 +106,7 @@ def end_orphans(journal: Journal) -> None:
     """Kill the programs that a killed run left behind."""
     if orphans := journal.processes():
         _kill_marked(set(orphans.values()))
-        for pid in orphans:
-            journal.drop_process(pid)
+        journal.drop_processes()
 
 
 def _kill_marked(marks: set[str]) -> None:

@@ -132,6 +132,7 @@ def _advance(execution: Execution) -> Run:
         status, note = Status.FAILED, f"{error}\n" + _("Run again to retry from here.")
     finally:
         execution.trees.remove()
+    execution.journal.drop_processes()
     result = replace(execution.so_far(), status=status, note=note)
     if result.finished:
         _keep_work(execution.repo, result)

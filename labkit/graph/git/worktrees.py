@@ -1,7 +1,7 @@
 """The worktrees that nodes work in. They are disposable: all that counts is in commits."""
 
 import filecmp
-import secrets
+import os
 import shutil
 import tempfile
 from collections.abc import Collection, Sequence
@@ -82,7 +82,7 @@ class Worktree:
                 refusal = None
             except GitError as error:
                 refusal = error
-        branch = f"{self._token}-uncommitted-{secrets.token_hex(2)}"
+        branch = f"{self._token}-uncommitted-{os.urandom(2).hex()}"
         self._stage(self.status()[1])  # a hook may have staged and committed anything
         work = self.git("commit-tree", self.git("write-tree"), "-p", self.opened_at, "-m", message)
         self.git("update-ref", f"refs/heads/{branch}", work)
@@ -154,7 +154,8 @@ class Worktrees:
                 self.made.append(tree := Worktree(self.repo, self._token))
                 tree.git("worktree", "add", "--quiet", "--detach", tree.folder, commit, where=self.repo.root)
             elif tree.clean_at != commit:
-                tree.git("clean", "-ffdxq")
+                if not tree.clean_at:
+                    tree.git("clean", "-ffdxq")
                 tree.git("checkout", "--quiet", "--force", "--detach", commit)
             tree.opened_at, tree.clean_at = commit, ""
             supplies.add_submodules(self.repo.root, tree.folder)
@@ -189,4 +190,4 @@ def remove_leftovers(repo: Repository, tokens: Collection[str]) -> None:
 
 def new_token() -> str:
     """A name for a run."""
-    return f"labkit-{secrets.token_hex(4)}"
+    return f"labkit-{os.urandom(4).hex()}"

@@ -9,7 +9,8 @@ from labkit.graph.spec.workflow import Workflow
 from labkit.graph.spec.workflow_file import loads
 from labkit.i18n import _
 from labkit.project08 import demands
-from labkit.project08.starter import EXPLICIT, HUMAN, PARALLEL, example
+from labkit.project08.recognition import EXPLICIT, HUMAN, PARALLEL
+from labkit.project08.starter import example
 from labkit.study.exercises import Wrong, expect
 
 
