@@ -423,6 +423,17 @@ def test_a_script_that_goes_to_where_it_lies_works_on_the_worktree(shop):
     assert shop.git("diff", "--name-only", "main", run.commit) == "notes.txt"
 
 
+def test_a_file_that_a_maker_is_given_keeps_each_of_its_edits(repo):
+    repo.commit("a.py", "__file__")
+    add = [*python("import sys; open(sys.argv[1], 'a').write(' # more')"), "{repo}/a.py"]
+    nodes = [Node(name, edits=True, command=add) for name in ("one", "two")]
+    run = graph.run(repo, Workflow(nodes, "one → two\ntwo → end"))
+    assert (repo.git("show", f"{run.commit}:a.py"), repo.read("a.py")) == (
+        "__file__ # more # more",
+        "__file__",
+    )
+
+
 def test_a_committed_hook_that_goes_to_where_it_lies_mends_the_worktree(shop):
     shop.hook("pre-commit", 'cd "${0%/*}/.."; echo mended > notes.txt; git add notes.txt', ".githooks")
     shop.git("add", ".githooks")

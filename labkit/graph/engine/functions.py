@@ -100,7 +100,8 @@ class Functions:
         if callable(reference := context.node.function):
             return reference
         file, _colon, name = str(reference).rpartition(":")
-        path = (context.opened and script_in(context.opened, file)) or self._repo.root / file
+        copy = context.opened and script_in(context.opened, file, verifying=context.verifies)
+        path = copy or self._repo.root / file
         found: Any = runpy.run_path(str(path)).get(name) if path.is_file() else None
         if not callable(found):
             raise no_function(str(reference))

@@ -33,19 +33,22 @@ def in_worktree(command: Sequence[str], tree: Worktree, *, verifying: bool) -> l
             _refuse_if_changed(tree, name)
             if committed:
                 _bring(tree, name)
-        return str(tree.folder) if committed or script_in(tree, name) else found[0]
+        return str(tree.folder) if committed or script_in(tree, name, verifying=verifying) else found[0]
 
     return [re.sub(r"\{repo\}", top, word) for word in command]
 
 
-def script_in(tree: Worktree, name: str) -> Path | None:
-    """The worktree's copy of the checkout's file, as the user has it now, if that file asks where it lies."""
+def script_in(tree: Worktree, name: str, *, verifying: bool) -> Path | None:
+    """The worktree's copy of the checkout's file, as the user has it now, if that file asks where it lies.
+
+    A maker keeps the work's own version, if there is one, since it may be about to edit that.
+    """
     if not (file := tree.repo.root / name).is_file() or not tree.isolation.moved(str(file)):
         return None
     with file.open("rb") as script:
         if not _OWN_PLACE.search(script.read(MB)):
             return None
-    if not _is_alike(tree, name):
+    if not _is_alike(tree, name) and (verifying or not tree.changed_in(name)):
         _bring(tree, name)
     return tree.folder / name
 
