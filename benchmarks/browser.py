@@ -58,7 +58,7 @@ def serve(
         log = ""
         while not (found := re.search(r"(http://127\.0\.0\.1:\d+)/\S*token=(\w+)", log)):
             log += (line := lab.stdout.readline())
-            assert line, log
+            assert line and "Traceback" not in line, log
         (reader := Thread(target=lab.stdout.read)).start()
         server = Server(home, *found.groups())
         while lab.poll() is None and not server.listens():  # Jupyter prints its address first

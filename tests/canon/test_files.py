@@ -275,3 +275,9 @@ def test_a_long_evidence_file_is_one_answer(classify):
     notes = [data["cases"][1] | {"canon_item_id": str(n), "content": f"{n}" * 5000} for n in range(200)]
     rows = classify(json.dumps(data | {"cases": [*data["cases"][:4], *notes, *data["cases"][4:]]}), "c.json")
     assert rows == [*EXPECTED[:4], *[EXPECTED[1]] * 200, *EXPECTED[4:]]
+
+
+def test_an_error_shows_a_cells_control_characters_and_sends_none_to_the_terminal(labkit, tmp_path):
+    (file := tmp_path / "cases.json").write_text(json.dumps({"\x1b[32mcases": []}))
+    status, _out, err = labkit("classify", file)
+    assert status == 2 and r"\x1b[32mcases" in err and "\x1b" not in err
