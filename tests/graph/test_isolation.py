@@ -145,6 +145,24 @@ def test_a_wrapper_that_sheds_the_guard_gives_no_verdict(shop, installed, way, a
 
 
 @pytest.mark.parametrize("installed", ["pth"], indirect=True)
+@pytest.mark.parametrize(
+    "line", ["{} -I -B -m unittest discover", "PYTHONPATH=. PYTHONDONTWRITEBYTECODE=1 {} -m unittest"]
+)
+def test_a_script_whose_python_would_leave_no_trace_gives_no_verdict(shop, installed, line):
+    shop.commit("test.sh", line.format(f'"{shop / installed}"'))
+    tests = [SHELL or pytest.skip("no sh"), "test.sh"]
+    run = graph.run(shop, flow(BREAKS, tests))
+    assert run.steps == [] and "could import your checkout unseen" in run.note
+    shop.commit("test.sh", f'PYTHONPATH=.:$PYTHONPATH "{shop / installed}" -B -m unittest')
+    assert graph.run(shop, flow(BREAKS, tests)).status == "stopped"
+
+
+def test_such_a_script_is_fine_with_no_editable_install(shop):
+    shop.commit("test.sh", f'PYTHONPATH=src "{sys.executable}" -B -m unittest')
+    assert graph.run(shop, flow(MENDS, [SHELL or pytest.skip("no sh"), "test.sh"])).status == "done"
+
+
+@pytest.mark.parametrize("installed", ["pth"], indirect=True)
 def test_a_python_that_starts_an_isolated_one_gives_no_verdict(shop, installed):
     inner = (
         "import subprocess, sys; sys.exit(subprocess.call([sys.executable, '-Im', 'unittest', 'discover']))"

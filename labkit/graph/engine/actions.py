@@ -115,6 +115,7 @@ def _on_the_work(context: Context, execution: Execution, work: Callable[[], T]) 
     if not context.verifies:
         return work()
     leaks.refuse_linked_packages(context.worktree)
+    leaks.refuse_blind_wrappers(context.worktree, context.node.tests or context.node.command)
     # The import may have been the user's own, in another terminal. Tests cost nothing to run again.
     for _try in range(2 if context.node.tests else 1):
         with execution.watch.watching() as imported:

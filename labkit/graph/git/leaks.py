@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -9,6 +10,7 @@ from pathlib import Path
 from threading import Lock
 
 from labkit.errors import LabkitError
+from labkit.files.reading import MB
 from labkit.graph.git.repository import paths
 from labkit.graph.git.worktrees import Worktree
 from labkit.i18n import _
@@ -17,6 +19,11 @@ _FLAGS = "[bBdEIOPqsSuv]"  # Python's options that take no value
 _NO_BYTECODE = re.compile(
     rf"""((?:python[\d.]*|\bpy)(?:\.exe)?["'}}]*(?:[ \0]+-{_FLAGS}+)*?[ \0]+-{_FLAGS}*?)B"""
 )
+_SHEDS = re.compile(
+    rf"PYTHONPATH ?:?=(?![^\n]*PYTHONPATH)|\benv -i|python\S*( +-{_FLAGS}+)*? +-{_FLAGS}*[IE]"
+)
+_WRAPPER = re.compile(r"(?i)[\w.][\w./-]{0,200}(/[\w-]{1,50}|\.(sh|bat|cmd|ps1|mk))|makefile")
+_PACKAGES = ("lib/*/site-packages", "Lib/site-packages")
 
 
 def refuse_linked_packages(tree: Worktree) -> None:
@@ -32,6 +39,39 @@ def refuse_linked_packages(tree: Worktree) -> None:
                     'its own packages, with `copy = ["node_modules"]`.'
                 )
                 raise LabkitError(message.format(link=package, file=name))
+
+
+def refuse_blind_wrappers(tree: Worktree, command: Sequence[str]) -> None:
+    """Refuse a wrapper whose Python could import an editable install of the checkout, and leave no trace."""
+    words = " ".join(command).replace("{repo}/", "").split()
+    names = [*words, *["Makefile", "makefile"] * ("make" in words)]
+    files = [tree.folder / name for name in names if _WRAPPER.fullmatch(name)]
+    texts = [
+        file.read_text("utf-8", "replace") for file in files if file.is_file() and file.stat().st_size < MB
+    ]
+    text = "\n".join([" ".join(leaving_bytecode(command)), *texts])
+    silent = _NO_BYTECODE.search(text) or "PYTHONDONTWRITEBYTECODE" in text
+    if silent and _SHEDS.search(text) and _is_installed_editable(tree.repo.root):
+        raise LabkitError(
+            _(
+                "Its Python drops labkit's guard and writes no bytecode, so it could import your checkout "
+                "unseen. Take `-B` and `PYTHONDONTWRITEBYTECODE` out of it."
+            )
+        )
+
+
+def _is_installed_editable(root: Path) -> bool:
+    """Whether an environment in the checkout, the active one or labkit's own leads to the checkout."""
+    environments = [file.parent for file in root.glob("*/pyvenv.cfg")]
+    environments += map(Path, filter(None, [sys.prefix, *map(os.getenv, ("VIRTUAL_ENV", "CONDA_PREFIX"))]))
+    places = [f"{packages}/{name}" for packages in _PACKAGES for name in ("*.pth", "__editable__*.py")]
+    texts = (
+        file.read_text("utf-8", "replace")
+        for top in environments
+        for place in places
+        for file in top.glob(place)
+    )
+    return any(str(root) in text or ascii(str(root))[1:-1] in text for text in texts)
 
 
 def leaving_bytecode(command: Sequence[str]) -> list[str]:
