@@ -70,9 +70,8 @@ def submit(repo: Repository, name: str | None) -> Exit:
     if counts:
         repositories.record(project, result, name)
         warnings = handin.export(name, path := make_home() / handin.file_name(name))
-        if (best := submitted(progress.entries())) and len(best.data["done"]) > len(
-            result.deliverables
-        ) - len(result.missing):
+        done = sum(item.present for item in result.deliverables)
+        if (best := submitted(progress.entries())) and len(best.data["done"]) > done:
             warnings.append(
                 _("An earlier submission had more deliverables. Your instructor will see that one.")
             )

@@ -88,9 +88,8 @@ class TextBox(AnyWidget):
             self._save(draft, sitting=message["sitting"], edit=message["edit"], base=message.get("base"))
             others = drafts.others(self.name, draft.text)
             self.send({"sitting": message["sitting"], "edit": message["edit"], "others": others})
-            if (
-                self._template is not None and self._read().text != draft.text
-            ):  # an editor's change was joined
+            joined = self._template is not None and self._read().text != draft.text  # with an editor's change
+            if joined:
                 self.reload()
 
         self._guard(save if "text" in message else self._look)()

@@ -11,6 +11,7 @@ from threading import Lock
 
 from labkit.errors import LabkitError
 from labkit.files.reading import MB
+from labkit.graph.git import supplies
 from labkit.graph.git.repository import paths
 from labkit.graph.git.worktrees import Worktree
 from labkit.i18n import _
@@ -23,7 +24,6 @@ _SHEDS = re.compile(
     rf"PYTHONPATH ?:?=(?![^\n]*PYTHONPATH)|\benv -i|python\S*( +-{_FLAGS}+)*? +-{_FLAGS}*[IE]"
 )
 _WRAPPER = re.compile(r"(?i)[\w.][\w./-]{0,200}(/[\w-]{1,50}|\.(sh|bat|cmd|ps1|mk))|makefile")
-_PACKAGES = ("lib/*/site-packages", "Lib/site-packages")
 
 
 def refuse_linked_packages(tree: Worktree) -> None:
@@ -62,9 +62,11 @@ def refuse_blind_wrappers(tree: Worktree, command: Sequence[str]) -> None:
 
 def _is_installed_editable(root: Path) -> bool:
     """Whether an environment in the checkout, the active one or labkit's own leads to the checkout."""
-    environments = [file.parent for file in root.glob("*/pyvenv.cfg")]
+    environments = supplies.environments(root)
     environments += map(Path, filter(None, [sys.prefix, *map(os.getenv, ("VIRTUAL_ENV", "CONDA_PREFIX"))]))
-    places = [f"{packages}/{name}" for packages in _PACKAGES for name in ("*.pth", "__editable__*.py")]
+    places = [
+        f"{packages}/{name}" for packages in supplies.PACKAGES for name in ("*.pth", "__editable__*.py")
+    ]
     texts = (
         file.read_text("utf-8", "replace")
         for top in environments

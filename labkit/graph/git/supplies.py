@@ -7,8 +7,10 @@ from pathlib import Path, PurePath
 
 from labkit.errors import LabkitError
 from labkit.graph.git.isolation import Isolation
-from labkit.graph.git.repository import Repository, git, paths
+from labkit.graph.git.repository import git, paths
 from labkit.i18n import _
+
+PACKAGES = ("lib/*/site-packages", "Lib/site-packages")  # where an environment keeps them
 
 _MODULE = re.compile(r"(?:No module named|cannot import name|Cannot find (?:module|package)) '?([@\w./-]+)")
 _PROGRAM = re.compile(r"(?<![\w./-])([\w./-]+)(?:: (?:command )?not found|' is not recognized)")
@@ -49,9 +51,8 @@ def ignored(root: Path, patterns: Sequence[str]) -> list[str]:
     return found
 
 
-def copy(repo: Repository, folder: Path, names: Sequence[str]) -> list[str]:
+def copy(root: Path, folder: Path, names: Sequence[str], isolation: Isolation) -> list[str]:
     """Copy files into a worktree, and return those that its commit did not already hold."""
-    root, moved = repo.root, Isolation(repo, folder).moved
     copied = [name for name in dict.fromkeys(names) if not (folder / name).exists()]
     for name in copied:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +60,7 @@ def copy(repo: Repository, folder: Path, names: Sequence[str]) -> list[str]:
             shutil.copytree(root / name, folder / name, symlinks=True)
         elif (root / name).is_symlink() and (root / name).readlink().is_absolute():
             target = str((root / name).readlink())
-            (folder / name).symlink_to(moved(target) or target, (root / name).is_dir())
+            (folder / name).symlink_to(isolation.moved(target) or target, (root / name).is_dir())
         else:
             shutil.copy2(root / name, folder / name, follow_symlinks=False)
     return copied
@@ -84,9 +85,14 @@ def advice(root: Path, folder: Path, printed: str) -> str:
     )
 
 
+def environments(root: Path) -> list[Path]:
+    """The virtual environments at the top of a checkout."""
+    return [file.parent for file in root.glob("*/pyvenv.cfg")]
+
+
 def _unused_environment(root: Path, wanted: set[str]) -> str:
-    places = ("lib/*/site-packages", "Lib/site-packages", "bin", "Scripts")
-    for environment in (file.parent for file in root.glob("*/pyvenv.cfg")):
+    places = (*PACKAGES, "bin", "Scripts")
+    for environment in environments(root):
         installed = {path.stem for place in places for path in environment.glob(f"{place}/*")}
         for name in sorted(wanted & installed):
             message = _("`{module}` is installed in `{name}`. Run the tests with the Python that is there.")

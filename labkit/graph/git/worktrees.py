@@ -159,7 +159,7 @@ class Worktrees:
                 tree.git("checkout", "--quiet", "--force", "--detach", commit)
             tree.opened_at, tree.clean_at = commit, ""
             supplies.add_submodules(self.repo.root, tree.folder)
-            tree.copied = set(supplies.copy(self.repo, tree.folder, self._to_copy))
+            tree.copied = set(supplies.copy(self.repo.root, tree.folder, self._to_copy, tree.isolation))
             self._in_use[subtask] = tree
             return tree
 
