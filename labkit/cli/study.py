@@ -19,8 +19,8 @@ def review(args: Namespace) -> Exit:
         if not solved.isdisjoint(chapter.exercises):
             names = (f"{'✓' if name in solved else '○'} {name}" for name in chapter.exercises)
             print(f"  {chapter.name}:", *names, sep="  ")
-    if following := standing.up_next(history):
-        print(_("Next: {place}", place=following[0].title), *standing.waiting(), sep="\n")
+    if following := standing.up_next(history, runs := standing.assignment_runs()):
+        print(_("Next: {place}", place=following[0].title), *standing.waiting(runs), sep="\n")
     return Exit.DONE
 
 

@@ -91,10 +91,10 @@ def assignment_runs() -> "list[graph.Run]":
     return []
 
 
-def waiting() -> list[str]:
+def waiting(runs: "Sequence[graph.Run]") -> list[str]:
     """A sentence for each request of the assignment that awaits the student's answer."""
     message = _("In the assignment, a run on `{branch}` waits for your answer in `state.md`.")
-    return [message.format(branch=run.branch) for run in assignment_runs() if run.request]
+    return [message.format(branch=run.branch) for run in runs if run.request]
 
 
 def project(history: Sequence[Entry]) -> str:
@@ -111,15 +111,16 @@ def drills(history: Sequence[Entry]) -> str:
     return _("{done} of {total}", done=sum(results), total=len(results))
 
 
-def up_next(history: Sequence[Entry]) -> tuple[Chapter, str] | None:
+def up_next(history: Sequence[Entry], runs: "Sequence[graph.Run]" = ()) -> tuple[Chapter, str] | None:
     """The notebook to go on with, and its first open exercise or question, if it has one.
 
-    That is the notebook last worked in or, when it is finished, the next unfinished one.
+    That is the notebook last worked in or, when it is finished, the next unfinished one. `runs` are the
+    assignment's.
     """
     done = solved(history) | {entry.subject for entry in history if entry.kind == "mark"}
     course = chapters()
     last = next((n for e in reversed(history) for n, chapter in enumerate(course) if chapter.holds(e)), 0)
-    if any(not history or step.ended > history[-1].order for run in assignment_runs() for step in run.steps):
+    if any(not history or step.ended > history[-1].order for run in runs for step in run.steps):
         last = next((n for n, chapter in enumerate(course) if chapter.project), last)
     for place, chapter in enumerate([*course[last:], *course[:last]], last):
         tasks = [*chapter.exercises, *chapter.questions]

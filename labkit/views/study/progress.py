@@ -76,15 +76,16 @@ def as_output(page: Page) -> dict[str, Any]:
 
 def overview(history: Sequence[Entry], today: date) -> Page:
     """What is due, what is next and what is done, each with a link that works from a notebook."""
-    if not history and not standing.assignment_runs():
+    runs = standing.assignment_runs()
+    if not history and not runs:
         return panel(BLUE, _("Welcome"), _("You have no work on this machine yet. Read on below."))
     totals, chapters = standing.totals(history, today), standing.chapters()
     due = review.due(assessment.work(history), today)
     links = [_link(chapter, name, name) for name in due for chapter in chapters if name in chapter.questions]
     parts: list[object] = [paragraph(_spaced(chip(totals.due, AMBER if due else GREEN), *links))]
-    if following := standing.up_next(history):
+    if following := standing.up_next(history, runs):
         parts.append(paragraph(_spaced(chip(_("Next"), BLUE), _link(*following, following[0].title))))
-    parts += standing.waiting()
+    parts += standing.waiting(runs)
     header, *rows = standing.question_rows(history, today)
     return Page(
         *parts,
